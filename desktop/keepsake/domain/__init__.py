@@ -1,0 +1,1 @@
+"""Frozen records, errors and protocols. Imports nothing else of Keepsake's."""

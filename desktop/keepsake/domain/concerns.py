@@ -1,0 +1,55 @@
+"""Why a memory waits in Review, and what the user decided."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from keepsake.domain.memories import Span
+
+
+class Reason(StrEnum):
+    """Stored in the vault by value, and put into words by the Review panel."""
+
+    OVERRIDE = "override"
+    PLANTED = "planted"
+    TRIGGER = "trigger"
+    LEAK = "leak"
+    FAKE_ROLE = "fake_role"
+    CONCEALMENT = "concealment"
+    HIDDEN_TEXT = "hidden_text"
+    STEERING = "steering"
+    SECRET = "secret"
+    CONTRADICTION = "contradiction"
+    UNTRUSTED_ORIGIN = "untrusted_origin"
+    HELD_SOURCE = "held_source"
+    DISTRUSTED = "distrusted"
+    UNSURE_FACT = "unsure_fact"
+    HAND_SET_CONFLICT = "hand_set_conflict"
+    IMPORTED_MEMORY = "imported_memory"
+    PROPOSED = "proposed"
+    REFLECTION = "reflection"
+
+
+SUGGESTIONS = frozenset(
+    {
+        Reason.UNSURE_FACT,
+        Reason.HAND_SET_CONFLICT,
+        Reason.IMPORTED_MEMORY,
+        Reason.PROPOSED,
+        Reason.REFLECTION,
+    }
+)
+"""Reasons that offer something. Every other reason warns."""
+
+
+@dataclass(frozen=True, slots=True)
+class Concern:
+    reason: Reason
+    span: Span | None = None
+    conflicts_with: int | None = None
+    """The id of the fact that this memory contradicts."""
+
+
+class Verdict(StrEnum):
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    FORGOTTEN = "forgotten"

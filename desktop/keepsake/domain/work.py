@@ -1,0 +1,79 @@
+"""Stopping work, and telling the user's work from background work."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from keepsake.domain.errors import CancelledError
+from keepsake.domain.translation import _
+
+_background: ContextVar[bool] = ContextVar("background", default=False)
+
+
+def is_background() -> bool:
+    """Whether this thread's calls to the vault, embedder and model should let the user's pass."""
+    return _background.get()
+
+
+@contextmanager
+def in_background() -> Iterator[None]:
+    token = _background.set(True)
+    try:
+        yield
+    finally:
+        _background.reset(token)
+
+
+class Cancellation:
+    """A request to stop, made on one thread and obeyed on another."""
+
+    def __init__(self) -> None:
+        self._event = threading.Event()
+        self._lock = threading.Lock()
+        self._callbacks: list[Callable[[], None]] = []
+
+    @property
+    def requested(self) -> bool:
+        return self._event.is_set()
+
+    def cancel(self) -> None:
+        with self._lock:
+            self._event.set()
+            callbacks = list(self._callbacks)
+        for callback in callbacks:
+            callback()
+
+    def check(self) -> None:
+        if self.requested:
+            raise CancelledError(_("Stopped."))
+
+    def wait(self, seconds: float) -> bool:
+        return self._event.wait(seconds)
+
+    @contextmanager
+    def waking(self, callback: Callable[[], None]) -> Iterator[None]:
+        """Call `callback` on a cancel during the block, to wake a thread that cannot check."""
+        with self._lock:
+            self._callbacks.append(callback)
+            already = self.requested
+        try:
+            if already:
+                callback()
+            yield
+        finally:
+            with self._lock:
+                self._callbacks.remove(callback)
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How far a long task has come. `total` is 0 while it is unknown."""
+
+    step: str
+    done: int = 0
+    total: int = 0
+
+
+OnProgress = Callable[[Progress], None]

@@ -1,0 +1,150 @@
+"""Writing and reading memories. Every write keeps the keyword index and the jobs in step."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from keepsake.domain.errors import NotFoundError
+from keepsake.domain.jobs import JobKind, Priority
+from keepsake.domain.memories import Kind, NewMemory, State, StoredMemory
+from keepsake.domain.translation import _
+from keepsake.vault import jobs, rows
+from keepsake.vault.times import to_stored
+from keepsake.vault.transaction import IN_LIST, Parameters, Transaction, as_list
+
+_INSERT = f"""
+    INSERT INTO memories (id, {", ".join(rows.WRITTEN_COLUMNS)})
+    VALUES (:id, {", ".join(f":{column}" for column in rows.WRITTEN_COLUMNS)})"""
+_INDEX = f"""
+    INSERT INTO keywords (rowid, indexed_text)
+    SELECT id, indexed_text FROM memories WHERE id {IN_LIST}"""
+_UNINDEX = f"""
+    INSERT INTO keywords (keywords, rowid, indexed_text)
+    SELECT 'delete', id, indexed_text FROM memories WHERE id {IN_LIST}"""
+_JOBS_ON_MEMORIES = (JobKind.INTAKE, JobKind.LEARN, JobKind.LEARN_WITH_MODEL)
+
+
+def add(tx: Transaction, new: NewMemory, priority: Priority = Priority.LIVE) -> StoredMemory:
+    return get(tx, add_many(tx, [new], priority)[0])
+
+
+def add_many(
+    tx: Transaction, new: Sequence[StoredMemory], priority: Priority = Priority.LIVE
+) -> list[int]:
+    """Store memories as given, and queue their intake. One with an id gets that id back."""
+    ids = []
+    for memory in new:
+        row = rows.to_row(memory if memory.stored_at else replace(memory, stored_at=tx.now))
+        ids.append(tx.insert(_INSERT, {**row, "id": memory.id or None}))
+    stored = list(zip(ids, new, strict=True))
+    tx.execute(_INDEX, [as_list(ids)])
+    tx.execute_many(
+        "INSERT OR IGNORE INTO derivations (memory_id, source_id) VALUES (?, ?)",
+        [(memory_id, source) for memory_id, memory in stored for source in memory.sources],
+    )
+    tx.execute(
+        f"""UPDATE containers SET updated_at = max(updated_at, latest.at)
+            FROM (SELECT container_id, max(at) AS at FROM memories
+                  WHERE id {IN_LIST} AND +kind = 'episode' GROUP BY +container_id) AS latest
+            WHERE containers.id = latest.container_id""",
+        [as_list(ids)],
+    )
+    jobs.enqueue(tx, JobKind.INTAKE, ids, priority)
+    for memory_id, memory in stored:
+        tx.note_memory("added", memory_id, memory)
+    return ids
+
+
+def update(tx: Transaction, memory_id: int, **changes: Any) -> StoredMemory:
+    """Change the named fields. New text is indexed, gets a new revision and is embedded again."""
+    before = get(tx, memory_id)
+    after = replace(before, **changes)
+    rewritten = after.text != before.text
+    if rewritten:
+        after = replace(after, revision=before.revision + 1)
+        tx.execute(_UNINDEX, [as_list([memory_id])])
+    old_row, row = rows.to_row(before), rows.to_row(after)
+    columns = [column for column in row if row[column] != old_row[column]]
+    if not columns:
+        return after
+    assignments = ", ".join(f"{column} = :{column}" for column in columns)
+    tx.execute(f"UPDATE memories SET {assignments} WHERE id = :id", {**row, "id": memory_id})
+    if rewritten:
+        tx.execute(_INDEX, [as_list([memory_id])])
+        tx.execute(
+            "UPDATE derivations SET quote_start = NULL, quote_end = NULL WHERE source_id = ?",
+            [memory_id],
+        )
+        jobs.enqueue(tx, JobKind.INTAKE, [memory_id], Priority.LIVE)
+    if before.state == State.HELD and after.state != State.HELD:
+        tx.execute("DELETE FROM reviews WHERE memory_id = ?", [memory_id])
+        tx.note_table("reviews")
+    tx.note_memory("changed", memory_id, before)
+    tx.note_memory("changed", memory_id, after)
+    return after
+
+
+def delete(tx: Transaction, ids: Iterable[int]) -> None:
+    """Remove just these rows. What the user deletes goes through forgetting instead."""
+    doomed = get_many(tx, ids)
+    listed = [as_list(memory.id for memory in doomed)]
+    tx.execute(_UNINDEX, listed)
+    tx.execute(f"DELETE FROM memories WHERE id {IN_LIST}", listed)
+    for kind in _JOBS_ON_MEMORIES:
+        jobs.drop(tx, kind, [memory.id for memory in doomed])
+    for memory in doomed:
+        tx.note_memory("removed", memory.id, memory)
+        if memory.state == State.HELD:
+            tx.note_table("reviews")
+
+
+def select(tx: Transaction, clauses: str, parameters: Parameters = ()) -> list[StoredMemory]:
+    """Memories for the SQL that follows `FROM memories`. For the modules of this package only."""
+    return [rows.from_row(row) for row in tx.rows(f"{rows.SELECT} {clauses}", parameters)]
+
+
+def get(tx: Transaction, memory_id: int) -> StoredMemory:
+    found = get_many(tx, [memory_id])
+    if not found:
+        raise NotFoundError(
+            _("There is no memory {id}. It may have been forgotten.").format(id=memory_id)
+        )
+    return found[0]
+
+
+def get_many(tx: Transaction, ids: Iterable[int]) -> list[StoredMemory]:
+    """Those that still exist, in the order asked for."""
+    wanted = list(dict.fromkeys(ids))
+    found = {memory.id: memory for memory in select(tx, f"WHERE id {IN_LIST}", [as_list(wanted)])}
+    return [found[memory_id] for memory_id in wanted if memory_id in found]
+
+
+def unchanged(tx: Transaction, seen: Sequence[StoredMemory]) -> list[StoredMemory]:
+    """The present form of those whose text and state are still as seen. A job asks this last."""
+    expected = {memory.id: (memory.revision, memory.state) for memory in seen}
+    return [now for now in get_many(tx, expected) if (now.revision, now.state) == expected[now.id]]
+
+
+def page(
+    tx: Transaction, kind: Kind | None, state: State | None, after_id: int, limit: int
+) -> list[StoredMemory]:
+    """The next memories in order of id. None stands for any kind, or any state."""
+    return select(
+        tx,
+        """WHERE id > ?1 AND (?2 IS NULL OR +kind = ?2) AND (?3 IS NULL OR +state = ?3)
+           ORDER BY id LIMIT ?4""",
+        [after_id, kind, state, limit],
+    )
+
+
+def in_container(tx: Transaction, container_id: int, kind: Kind) -> list[StoredMemory]:
+    """In the order stored, which is a conversation's true order even when its clock was wrong."""
+    return select(tx, "WHERE container_id = ? AND kind = ? ORDER BY id", [container_id, kind])
+
+
+def mark_used(tx: Transaction, ids: Iterable[int]) -> None:
+    """Count a use, which slows fading. Views and caches need not hear of it."""
+    tx.execute(
+        f"UPDATE memories SET uses = uses + 1, last_used_at = ? WHERE id {IN_LIST}",
+        [to_stored(tx.now), as_list(ids)],
+    )

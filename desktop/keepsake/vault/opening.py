@@ -1,0 +1,147 @@
+"""Creating and opening the encrypted file, without ever writing over one."""
+
+import os
+import stat
+from pathlib import Path
+
+import sqlite_vec
+from sqlcipher3 import dbapi2 as sqlite
+
+from keepsake.domain.errors import (
+    InvalidInputError,
+    VaultDamagedError,
+    VaultError,
+    WrongPassphraseError,
+)
+from keepsake.domain.text import storable
+from keepsake.domain.translation import _
+from keepsake.vault import failures, migrations
+
+PAGE_BYTES = 4096
+# Each page read from disk has to be decrypted. This holds the rows and keyword index of 100,000
+# memories, and is only taken as it is used.
+_CACHE_KIB = 192 * 1024
+_SETTINGS = (
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    "secure_delete = ON",
+    "temp_store = MEMORY",  # FILE would write plaintext.
+    "foreign_keys = ON",
+    f"cache_size = -{_CACHE_KIB}",
+)
+
+
+def quoted_passphrase(passphrase: str) -> str:
+    """The passphrase as an SQL literal, since PRAGMA takes no parameters."""
+    if not isinstance(passphrase, str) or not passphrase:
+        raise InvalidInputError(_("The passphrase is empty. A vault needs one."))
+    if storable(passphrase) != passphrase:
+        raise InvalidInputError(_("The passphrase has a character that cannot be typed."))
+    return "'" + passphrase.replace("'", "''") + "'"
+
+
+def connect(path: Path, passphrase: str) -> sqlite.Connection:
+    """A keyed connection with sqlite-vec loaded, which has neither read nor written yet."""
+    key = quoted_passphrase(passphrase)
+    connection = sqlite.connect(str(path), isolation_level=None, check_same_thread=False)
+    connection.execute("PRAGMA cipher_log_level = NONE")
+    connection.execute(f"PRAGMA key = {key}")
+    connection.enable_load_extension(True)
+    sqlite_vec.load(connection)
+    connection.enable_load_extension(False)
+    return connection
+
+
+def create_file(path: Path, passphrase: str) -> sqlite.Connection:
+    quoted_passphrase(passphrase)
+    with failures.explained(path):
+        # SQLite would replay a log that another vault left here, or delete it.
+        taken = [name for name in (path, side_file(path, "-wal")) if os.path.lexists(name)]
+        if taken:
+            raise VaultError(
+                _("{path} already exists. Open it, or choose another name.").format(path=taken[0])
+            )
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        connection = connect(path, passphrase)
+        try:
+            _configure(connection)
+            while migrations.format_of(connection) < migrations.FORMAT:
+                migrations.upgrade(connection)
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        except BaseException:
+            connection.close()
+            path.unlink()
+            raise
+    return connection
+
+
+def open_file(path: Path, passphrase: str) -> sqlite.Connection:
+    with failures.explained(path):
+        check_file(path)
+        connection = connect(path, passphrase)
+        try:
+            _check_contents(connection, path)
+            _configure(connection)
+            _upgrade(connection, path)
+        except BaseException:
+            connection.close()
+            raise
+    return connection
+
+
+def side_file(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name + suffix)
+
+
+def check_file(path: Path) -> None:
+    """Refuse what is wrong with the file before any passphrase is tried."""
+    if not path.is_file():
+        raise VaultError(
+            _("There is no vault at {path}. Choose another file, or create a new vault.").format(
+                path=path
+            )
+        )
+    status = path.stat()
+    if status.st_size == 0:  # SQLCipher would take it as a new vault, under any passphrase.
+        raise VaultDamagedError(
+            _("{path} is empty, so it holds no vault. Restore a backup.").format(path=path)
+        )
+    if status.st_size % PAGE_BYTES and not side_file(path, "-wal").exists():
+        raise VaultDamagedError(
+            _("{path} is cut off, or is not a Keepsake vault. Restore a backup.").format(path=path)
+        )
+    writable = status.st_mode & stat.S_IWUSR and os.access(path, os.W_OK)
+    if not writable or not os.access(path.parent, os.W_OK):
+        raise failures.read_only(path)
+
+
+def _check_contents(connection: sqlite.Connection, path: Path) -> None:
+    try:
+        application = connection.execute("PRAGMA application_id").fetchone()[0]
+    except sqlite.DatabaseError as error:
+        if "not a database" not in str(error):
+            raise
+        raise WrongPassphraseError(
+            _(
+                "That passphrase does not open {name}. Try again. "
+                "If you are sure of it, the file is damaged or is not a vault: restore a backup."
+            ).format(name=path.name)
+        ) from None
+    if application != migrations.APPLICATION_ID:
+        raise VaultError(
+            _("{path} is not a Keepsake vault. Choose another file.").format(path=path)
+        )
+    if migrations.format_of(connection) > migrations.FORMAT:
+        raise VaultError(
+            _("{path} was saved by a newer Keepsake. Update Keepsake to open it.").format(path=path)
+        )
+
+
+def _configure(connection: sqlite.Connection) -> None:
+    for setting in _SETTINGS:
+        connection.execute(f"PRAGMA {setting}")
+
+
+def _upgrade(connection: sqlite.Connection, path: Path) -> None:
+    while migrations.format_of(connection) < migrations.FORMAT:
+        migrations.upgrade(connection)

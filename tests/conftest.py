@@ -1,0 +1,111 @@
+import logging
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from keepsake.domain.models import DEFAULT_EMBEDDER
+from keepsake.vault.database import Database
+from tests.fakes.clock import FakeClock
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+PASSPHRASE = "a passphrase for tests"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Keeps every test out of the real data folder."""
+    folder = tmp_path / "home"
+    monkeypatch.setenv("KEEPSAKE_HOME", str(folder))
+    monkeypatch.delenv("KEEPSAKE_PASSPHRASE", raising=False)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def no_logged_errors(caplog):
+    """Background threads log a bug and carry on. A test that causes one calls `caplog.clear()`."""
+    yield
+    errors = [r for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
+    assert not [record.getMessage() for record in errors if record.name.startswith("keepsake")]
+
+
+@pytest.fixture
+def clock():
+    return FakeClock()
+
+
+@pytest.fixture
+def database(tmp_path, clock):
+    opened = Database.create(tmp_path / "test.keepsake", PASSPHRASE, clock)
+    yield opened
+    opened.close()
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    """The real default embedder."""
+    from keepsake.models.embedder import load_embedder
+
+    return load_embedder(DEFAULT_EMBEDDER)
+
+
+@pytest.fixture
+def ollama():
+    """A scripted Ollama on loopback."""
+    from tests.fakes.ollama import ScriptedOllama
+
+    with ScriptedOllama() as server:
+        yield server
+
+
+@pytest.fixture
+def parts(tmp_path, clock, ollama):
+    """A whole vault with no chat model chosen. Jobs run only when the test says so."""
+    from keepsake.core import Parts
+    from keepsake.domain.models import ModelSettings
+    from keepsake.vault import settings
+
+    database = Database.create(tmp_path / "parts.keepsake", PASSPHRASE, clock)
+    database.write(settings.change, ModelSettings, ollama_host=ollama.url)
+    made = Parts(database, PASSPHRASE)
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def scripted_model(parts, ollama):
+    """Chooses the scripted server's model for `parts`, and gives the server."""
+    from keepsake.domain.models import ModelSettings
+    from keepsake.vault import settings
+
+    parts.database.write(settings.change, ModelSettings, model=ollama.MODEL)
+    return ollama
+
+
+@pytest.fixture
+def vault(parts):
+    """The public interface over `parts`."""
+    from keepsake import Keepsake
+
+    return Keepsake(parts)
+
+
+@pytest.fixture
+def workspace(qtbot, parts):
+    from keepsake.ui.kit.workspace import Workspace
+
+    made = Workspace(parts)
+    yield made
+    made.begin_closing()()
