@@ -1,0 +1,32 @@
+"""Keepsake: an assistant that remembers you, in one encrypted file.
+
+The names in `__all__` and the command line are public. Everything else may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from keepsake.chat.reply import Reply
+    from keepsake.core import Keepsake
+    from keepsake.domain.errors import KeepsakeError
+    from keepsake.domain.memories import Hit, Memory
+    from keepsake.exchange.report import ImportReport
+
+__all__ = ["Hit", "ImportReport", "Keepsake", "KeepsakeError", "Memory", "Reply"]
+
+# Loaded on first use, so that the window appears before the rest is imported.
+_HOMES = {
+    "Hit": "domain.memories",
+    "ImportReport": "exchange.report",
+    "Keepsake": "core",
+    "KeepsakeError": "domain.errors",
+    "Memory": "domain.memories",
+    "Reply": "chat.reply",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""The context window and the reply loop."""

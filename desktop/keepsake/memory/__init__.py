@@ -1,0 +1,1 @@
+"""Recall, learning, screening, upkeep and forgetting."""

@@ -1,0 +1,22 @@
+"""What follows once memories have passed screening, or the user has approved them."""
+
+from collections.abc import Sequence
+
+from keepsake.domain.jobs import JobKind, Priority
+from keepsake.domain.memories import Kind, Origin, StoredMemory
+from keepsake.vault import jobs
+from keepsake.vault.transaction import Transaction
+
+
+def admit(tx: Transaction, cleared: Sequence[StoredMemory], priority: Priority) -> None:
+    own_words = [m.id for m in cleared if m.kind == Kind.EPISODE and m.origin == Origin.USER]
+    jobs.enqueue(tx, JobKind.LEARN, own_words, priority)
+    summarise_again(tx, cleared, priority)
+
+
+def summarise_again(
+    tx: Transaction, changed: Sequence[StoredMemory], priority: Priority = Priority.LIVE
+) -> None:
+    """Queue a new summary of each conversation or document that holds one of these."""
+    containers = {memory.container_id for memory in changed if memory.container_id is not None}
+    jobs.enqueue(tx, JobKind.SUMMARISE, sorted(containers), priority)

@@ -1,0 +1,1 @@
+"""Ollama and the embedder."""

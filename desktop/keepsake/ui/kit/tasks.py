@@ -1,0 +1,145 @@
+"""Work that must stay off the GUI thread, with its outcome delivered back on it."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import shiboken6
+from PySide6.QtCore import QObject, Qt, Signal
+
+from keepsake.domain.errors import CancelledError, KeepsakeError
+from keepsake.domain.translation import _
+
+T = TypeVar("T")
+OnFailure = Callable[[KeepsakeError], object]
+
+_THREADS = 8  # Most wait: on the vault, on Ollama or on a download.
+_log = logging.getLogger(__name__)
+
+
+class Tasks(QObject):
+    """Callbacks run on the GUI thread, and only while their `owner` exists."""
+
+    failed = Signal(str)
+    """The message of a failure that its caller did not ask to handle."""
+    _posted = Signal(object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._pool = ThreadPoolExecutor(_THREADS, "task")
+        self._in_order = ThreadPoolExecutor(1, "command")
+        self._unfinished = 0
+        self._accepting = True
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return self._unfinished > 0
+
+    def run(
+        self,
+        owner: QObject,
+        work: Callable[[], T],
+        done: Callable[[T], object] | None = None,
+        failed: OnFailure | None = None,
+    ) -> None:
+        """For queries and long work, which may finish in any order."""
+        self._submit(self._pool, owner, work, done, failed)
+
+    def command(
+        self,
+        owner: QObject,
+        work: Callable[[], T],
+        done: Callable[[T], object] | None = None,
+        failed: OnFailure | None = None,
+    ) -> None:
+        """For short writes. They run in the order given, and all finish before the vault locks."""
+        self._submit(self._in_order, owner, work, done, failed)
+
+    def post(self, owner: QObject, callback: Callable[[], object]) -> None:
+        """Call back on the GUI thread, from any thread: for progress and streamed text."""
+        if self._accepting:
+            self._posted.emit(owner, callback)
+
+    def stop_accepting(self) -> None:
+        self._accepting = False
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def finish_commands(self) -> None:
+        """Blocks, so call it off the GUI thread."""
+        self._in_order.shutdown()
+
+    def _submit(
+        self,
+        executor: ThreadPoolExecutor,
+        owner: QObject,
+        work: Callable[[], Any],
+        done: Callable[[Any], object] | None,
+        failed: OnFailure | None,
+    ) -> None:
+        def finish(result: object, error: KeepsakeError | None) -> None:
+            self._unfinished -= 1
+            alive = shiboken6.isValid(owner)
+            if error is None:
+                if done and alive:
+                    done(result)
+            elif failed and alive:
+                failed(error)
+            elif not isinstance(error, CancelledError):
+                self.failed.emit(str(error))
+
+        def perform() -> None:
+            outcome = _attempt(work)
+            self.post(self, lambda: finish(*outcome))
+
+        if self._accepting:
+            self._unfinished += 1
+            executor.submit(perform)
+
+    def _deliver(self, owner: QObject, callback: Callable[[], object]) -> None:
+        if self._accepting and shiboken6.isValid(owner):
+            callback()
+
+
+class Latest:
+    """Runs queries of which only the newest matters, such as a search that is being typed."""
+
+    def __init__(self, tasks: Tasks, owner: QObject) -> None:
+        self._tasks = tasks
+        self._owner = owner
+        self._running = False
+        self._next: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
+
+    def run(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        """Results arrive in order. Of the queries asked while one runs, only the last is run."""
+        self._next = (work, done)
+        if not self._running:
+            self._start_next()
+
+    def _start_next(self) -> None:
+        self._running = self._next is not None
+        if self._next is None:
+            return
+        (work, done), self._next = self._next, None
+
+        def succeed(result: object) -> None:
+            self._start_next()
+            done(result)
+
+        def fail(error: KeepsakeError) -> None:
+            self._start_next()
+            self._tasks.failed.emit(str(error))
+
+        self._tasks.run(self._owner, work, succeed, fail)
+
+
+def _attempt(work: Callable[[], object]) -> tuple[object, KeepsakeError | None]:
+    try:
+        return work(), None
+    except KeepsakeError as error:
+        return None, error
+    except Exception as error:  # noqa: BLE001 - logged, and the window carries on
+        _log.exception("A task failed")
+        message = _("An unexpected error occurred ({type}).").format(type=type(error).__name__)
+        return None, KeepsakeError(message)

@@ -1,0 +1,155 @@
+"""Small widgets. All of them show their text as text, never as markup."""
+
+import html
+from collections.abc import Callable
+from datetime import datetime
+from typing import Literal, TypeVar
+
+from PySide6.QtCore import QDateTime, QLocale, Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from keepsake.domain.translation import _
+from keepsake.ui.kit.icons import icon
+
+W = TypeVar("W", bound=QWidget)
+Role = Literal[
+    "title", "heading", "muted", "error", "primary", "danger", "link", "card", "warning", "side"
+]
+Item = QWidget | QLayout | None
+"""None is a stretch."""
+
+
+def with_role(widget: W, role: Role | None) -> W:
+    widget.setProperty("role", role)
+    return widget
+
+
+def label(text: str = "", role: Role | None = None, *, wrap: bool = True) -> QLabel:
+    made = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setText(text)
+    return with_role(made, role)
+
+
+def button(text: str, clicked: Callable[[], object], role: Role | None = None) -> QPushButton:
+    made = QPushButton(text, autoDefault=False)
+    made.clicked.connect(lambda: clicked())
+    return with_role(made, role)
+
+
+def icon_button(name: str, text: str, clicked: Callable[[], object]) -> QToolButton:
+    made = QToolButton(autoRaise=True)
+    made.setIcon(icon(name))
+    made.setAccessibleName(text)
+    made.setToolTip(tooltip(text))
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is HTML, so make it HTML that says only `text`."""
+    return f"<qt>{html.escape(text)}</qt>".replace("\n", "<br>")
+
+
+def row(*items: Item, margin: int = 0, spacing: int = 8) -> QHBoxLayout:
+    layout = QHBoxLayout()
+    _fill(layout, items, margin, spacing)
+    return layout
+
+
+def column(*items: Item, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
+    layout = QVBoxLayout()
+    _fill(layout, items, margin, spacing)
+    return layout
+
+
+def day_text(at: datetime) -> str:
+    return QLocale().toString(_local(at).date(), _("d MMM yyyy"))
+
+
+def time_text(at: datetime) -> str:
+    return f"{day_text(at)} {QLocale().toString(_local(at).time(), 'HH:mm')}"
+
+
+def confirm(
+    parent: QWidget, question: str, detail: str, action: str, confirmed: Callable[[], object]
+) -> QMessageBox:
+    """Ask without a nested event loop, which would outlive a lock. Cancel is the default."""
+    box = QMessageBox(parent)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setWindowTitle("Keepsake")
+    box.setText(f"{question}\n\n{detail}".strip())
+    box.addButton(action, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: confirmed())
+    box.setDefaultButton(box.addButton(_("Cancel"), QMessageBox.ButtonRole.RejectRole))
+    box.open()
+    return box
+
+
+class EmptyState(QWidget):
+    """What a panel shows while it has nothing: what will appear, and how to get it."""
+
+    def __init__(self, heading: str, explanation: str, action: QPushButton | None = None) -> None:
+        super().__init__()
+        self.heading = label(heading, "heading")
+        self.explanation = label(explanation, "muted")
+        for text in (self.heading, self.explanation):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        actions = row(None, action, None) if action else row()
+        self.setLayout(column(None, self.heading, self.explanation, actions, None, margin=32))
+
+
+class Banner(QFrame):
+    """A message in place, with at most one next step. Hidden until it has something to say."""
+
+    def __init__(self, role: Role = "warning") -> None:
+        super().__init__()
+        with_role(self, role)
+        self.message = label()
+        self.action = button("", self._act)
+        self._callback: Callable[[], object] | None = None
+        layout = row(self.message, self.action, icon_button("close", _("Dismiss"), self.hide))
+        layout.setContentsMargins(12, 6, 6, 6)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.hide()
+
+    def say(
+        self, text: str, action: str = "", callback: Callable[[], object] | None = None
+    ) -> None:
+        self.message.setText(text)
+        self.action.setText(action)
+        self.action.setVisible(bool(action))
+        self._callback = callback
+        self.show()
+
+    def _act(self) -> None:
+        self.hide()
+        if self._callback:
+            self._callback()
+
+
+def _fill(layout: QBoxLayout, items: tuple[Item, ...], margin: int, spacing: int) -> None:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+
+
+def _local(at: datetime) -> QDateTime:
+    return QDateTime.fromSecsSinceEpoch(int(at.timestamp()))
