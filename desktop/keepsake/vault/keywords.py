@@ -1,0 +1,24 @@
+"""Questions to the keyword index."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsake.domain.text import words
+from keepsake.vault.transaction import Transaction
+
+_MOST_WORDS = 64  # FTS5 refuses a deep expression, and nobody types more into a search box.
+
+
+def match_expression(text: str) -> str | None:
+    """An FTS5 query for memories with every word of `text`, or None if it has no words.
+
+    Nothing in `text` is taken as FTS5 syntax.
+    """
+    found = list(dict.fromkeys(words(text)))[:_MOST_WORDS]
+    return " AND ".join(f'"{word}"' for word in found) or None
+
+
+def matching(tx: Transaction, expression: str) -> NDArray[np.int64]:
+    """The ids of all matches, ascending. As one string, since a row apiece takes far longer."""
+    ids = tx.value("SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH ?", [expression])
+    return np.fromstring(ids or "", np.int64, sep=",")
