@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from keepsake.domain.jobs import JobKind, Priority
 from keepsake.domain.memories import Kind, Origin, StoredMemory
-from keepsake.vault import jobs
+from keepsake.vault import jobs, lineage, memories
 from keepsake.vault.transaction import Transaction
 
 
@@ -20,3 +20,21 @@ def summarise_again(
     """Queue a new summary of each conversation or document that holds one of these."""
     containers = {memory.container_id for memory in changed if memory.container_id is not None}
     jobs.enqueue(tx, JobKind.SUMMARISE, sorted(containers), priority)
+
+
+def retire_summaries(tx: Transaction, changed: Sequence[StoredMemory]) -> None:
+    """Take the summaries of corrected memories out of use now, and have them written again.
+
+    A summary that the user edited is their own statement, so it stays and is flagged.
+    """
+    stale: dict[int, StoredMemory] = {}
+    found = list(changed)
+    while found:
+        derived = lineage.derived_from(tx, [memory.id for memory in found])
+        found = [m for m in derived if m.kind == Kind.SUMMARY and m.id not in stale]
+        stale.update((summary.id, summary) for summary in found)
+    for summary in stale.values():
+        if summary.edited:
+            memories.update(tx, summary.id, outdated=True)
+    memories.delete(tx, [summary.id for summary in stale.values() if not summary.edited])
+    summarise_again(tx, changed)

@@ -1,0 +1,44 @@
+"""Groups conversations that are about the same thing, and names each group."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from keepsake.domain.models import Vectors
+from keepsake.memory.upkeep.vocabulary import content_words
+
+# Summaries on one subject scored 0.5 to 0.8 with the default embedder, unrelated ones under 0.35.
+_SAME_TOPIC = 0.5
+_LABEL_WORDS = 3
+
+
+def clusters(vectors: Vectors) -> list[list[int]]:
+    """Row numbers by topic. Each row joins the nearest earlier topic, so old topics stay put."""
+    groups: list[list[int]] = []
+    sums = np.zeros_like(vectors)
+    centres = np.zeros_like(vectors)
+    for row, vector in enumerate(vectors):
+        nearness = centres[: len(groups)] @ vector
+        if groups and nearness.max() >= _SAME_TOPIC:
+            group = int(nearness.argmax())
+        else:
+            group = len(groups)
+            groups.append([])
+        groups[group].append(row)
+        sums[group] += vector
+        centres[group] = sums[group] / (np.linalg.norm(sums[group]) or 1)
+    return groups
+
+
+def word_counts(texts: Sequence[str]) -> Counter[str]:
+    """In how many of the texts each word stands."""
+    return Counter(word for text in texts for word in dict.fromkeys(content_words(text)))
+
+
+def label(texts: Sequence[str], everywhere: Counter[str]) -> str:
+    """The words that these texts share and others lack. Empty if they share none."""
+    here = word_counts(texts)
+    shared = [word for word, count in here.items() if count > 1 and not word.isdigit()]
+    shared.sort(key=lambda word: -(here[word] ** 2) / everywhere[word])
+    return ", ".join(shared[:_LABEL_WORDS])
