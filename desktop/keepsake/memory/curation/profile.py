@@ -1,0 +1,94 @@
+"""Rearranging facts: merging them, and moving them to another person."""
+
+from collections.abc import Sequence
+
+from keepsake.domain.errors import InvalidInputError
+from keepsake.domain.memories import ASSISTANT, ME, Kind, State, StoredMemory, fact_text
+from keepsake.domain.text import normalised
+from keepsake.domain.translation import _
+from keepsake.memory.learning import facts
+from keepsake.memory.screening.checks import rewrite_checked
+from keepsake.vault import curating, memories
+from keepsake.vault.transaction import Transaction
+
+
+def is_current_fact(memory: StoredMemory) -> bool:
+    return memory.kind == Kind.SLOT and memory.state == State.ACTIVE
+
+
+def merge(tx: Transaction, ids: Sequence[int], value: str) -> int:
+    """The first fact stays, with `value` and the evidence of them all."""
+    found = _current_facts(tx, ids)
+    if len(found) < 2:
+        raise InvalidInputError(_("Select at least two facts to merge."))
+    kept, *others = found
+    if any(other.subject != kept.subject for other in others):
+        raise InvalidInputError(
+            _("These facts are about different people. Move them to one person first.")
+        )
+    for other in others:
+        _absorb(tx, kept.id, other)
+    if value == kept.value:
+        return kept.id
+    return facts.correct(tx, kept.id, value).id
+
+
+def move(tx: Transaction, ids: Sequence[int], subject: str) -> int | None:
+    """File facts under the right person. A value that one of them had displaced comes back."""
+    moved = None
+    for fact in _current_facts(tx, ids):
+        _require_people(fact.subject, subject)
+        if normalised(fact.subject or "") == normalised(subject):
+            continue
+        moved = facts.set_by_hand(tx, subject, fact.slot or "", fact.value or "").id
+        if moved != fact.id:
+            _inherit(tx, moved, fact)
+            facts.unlearn(tx, fact.id)
+    return moved
+
+
+def rename_subject(tx: Transaction, old: str, new: str) -> None:
+    """Give all of a person's facts, history included, a new name, which may be in use already."""
+    _require_people(old, new)
+    if old == ME:
+        raise InvalidInputError(_("Facts about you cannot be renamed. Move them one by one."))
+    if old == new:
+        return
+    known = {_sameness(f): f.id for f in curating.facts_about(tx, new) if is_current_fact(f)}
+    for fact in curating.facts_about(tx, old):
+        if is_current_fact(fact) and _sameness(fact) in known:
+            _absorb(tx, known[_sameness(fact)], fact)
+        else:
+            text = fact_text(new, fact.slot or "", fact.value or "")
+            rewrite_checked(tx, fact.id, subject=new, text=text, edited=True)
+
+
+def _current_facts(tx: Transaction, ids: Sequence[int]) -> list[StoredMemory]:
+    found = [memories.get(tx, memory_id) for memory_id in dict.fromkeys(ids)]
+    if not all(map(is_current_fact, found)):
+        raise InvalidInputError(_("Only current facts can be merged or moved."))
+    return found
+
+
+def _require_people(*subjects: str | None) -> None:
+    if ASSISTANT in {normalised(subject or "") for subject in subjects}:
+        raise InvalidInputError(
+            _("A standing instruction is not about a person. Add it or forget it instead.")
+        )
+
+
+def _sameness(fact: StoredMemory) -> tuple[str | None, str]:
+    return fact.slot, normalised(fact.value or "")
+
+
+def _absorb(tx: Transaction, kept_id: int, other: StoredMemory) -> None:
+    _inherit(tx, kept_id, other)
+    memories.delete(tx, [other.id])
+
+
+def _inherit(tx: Transaction, heir_id: int, fact: StoredMemory) -> None:
+    curating.hand_over(tx, fact.id, heir_id)
+    heir = memories.get(tx, heir_id)
+    memories.update(
+        tx, heir_id, pinned=heir.pinned or fact.pinned, due_on=heir.due_on or fact.due_on
+    )

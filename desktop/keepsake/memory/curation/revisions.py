@@ -1,0 +1,75 @@
+"""What it takes to undo and redo a change by hand. It lives in RAM only."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from keepsake.domain.errors import InvalidInputError
+from keepsake.domain.translation import _
+from keepsake.vault import curating
+from keepsake.vault.curating import Snapshot
+from keepsake.vault.transaction import Transaction
+
+Step = Callable[[Transaction], object]
+
+
+@dataclass(eq=False)
+class Revision:
+    """One change. Its steps hold old text, so they are dropped when anything is forgotten."""
+
+    memory_id: int | None = None
+    """The memory that the change made or left standing, if there is just one."""
+    undo: tuple[Step, ...] = ()
+    redo: tuple[Step, ...] = ()
+    touched: frozenset[int] = frozenset()
+    """The memories whose text the steps hold."""
+
+    @property
+    def reversible(self) -> bool:
+        return bool(self.undo)
+
+    def expire(self) -> None:
+        self.undo = self.redo = ()
+
+
+def recorded(tx: Transaction, change: Callable[[Transaction], int | None]) -> Revision:
+    """Make a change to facts, and keep a copy of every memory that it touches.
+
+    Only learning knows which other values a change closes or merges, so the change is first
+    rehearsed to find that out.
+    """
+    with curating.rehearsal(tx):
+        change(tx)
+    noted = tx.changes()
+    touched = noted.added | noted.changed | noted.removed
+    before = curating.snapshots(tx, touched)
+    memory_id = change(tx)
+    after = curating.snapshots(tx, touched)
+    if before == after:
+        return Revision(memory_id)
+    return Revision(
+        memory_id,
+        undo=(lambda tx: _swap(tx, touched, after, before),),
+        redo=(lambda tx: _swap(tx, touched, before, after),),
+        touched=touched,
+    )
+
+
+def overtaken() -> InvalidInputError:
+    return InvalidInputError(
+        _("That memory has changed since, so this step cannot be repeated. Edit it instead.")
+    )
+
+
+def _swap(
+    tx: Transaction,
+    touched: frozenset[int],
+    expected: Mapping[int, Snapshot],
+    wanted: Mapping[int, Snapshot],
+) -> None:
+    if _gist(curating.snapshots(tx, touched)) != _gist(expected):
+        raise overtaken()
+    curating.put_back(tx, expected, wanted)
+
+
+def _gist(snapshots: Mapping[int, Snapshot]) -> set[tuple[int, str, str]]:
+    return {(key, each.memory.text, each.memory.state) for key, each in snapshots.items()}
