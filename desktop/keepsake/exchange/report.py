@@ -1,0 +1,57 @@
+"""What an import did."""
+
+from dataclasses import dataclass, fields
+
+from keepsake.domain.translation import _, plural
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A file, chat or entry that was left out, and why, in words for the user."""
+
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ImportReport:
+    """The counts are of memories, and no memory is in two of them."""
+
+    added: int = 0
+    held: int = 0
+    """Sent straight to Review. Screening may hold some of the added ones later."""
+    skipped: tuple[Skipped, ...] = ()
+    unchanged: int = 0
+    """Already in the vault."""
+    removed: int = 0
+    """Passages that are no longer in their file, or whose file has left a linked folder."""
+    forgotten: int = 0
+    """Kept out because the user forgot or rejected them earlier."""
+    documents: tuple[int, ...] = ()
+    """The ids of the documents that were read, new or not."""
+    cancelled: bool = False
+
+    def __add__(self, other: "ImportReport") -> "ImportReport":
+        sums = {f.name: getattr(self, f.name) + getattr(other, f.name) for f in fields(self)}
+        return ImportReport(**sums | {"cancelled": self.cancelled or other.cancelled})
+
+    def lines(self) -> list[str]:
+        """The counts in sentences. The skipped items are left for the caller to list."""
+        counted = [
+            (self.added, plural("Added {count} memory.", "Added {count} memories.", self.added)),
+            (
+                self.held,
+                plural(
+                    "{count} memory waits in Review, since it needs your approval.",
+                    "{count} memories wait in Review, since they need your approval.",
+                    self.held,
+                ),
+            ),
+            (self.unchanged, _("Already in the vault: {count}.")),
+            (self.removed, _("Removed because their files changed or are gone: {count}.")),
+            (self.forgotten, _("Kept out because you forgot or rejected them: {count}.")),
+        ]
+        lines = [line.format(count=f"{count:,}") for count, line in counted if count]
+        if self.cancelled:
+            return [_("Stopped. Import it again to add the rest."), *lines]
+        return lines if self.added or self.held else [_("Nothing new was added."), *lines]
