@@ -1,0 +1,55 @@
+"""The way in for all text but bulk imports: stored and checked in one transaction."""
+
+from dataclasses import replace
+from typing import Any
+
+from keepsake.domain.concerns import Concern, Verdict
+from keepsake.domain.jobs import Priority
+from keepsake.domain.memories import Kind, NewMemory, State, StoredMemory
+from keepsake.memory.screening import holding, structure, trust
+from keepsake.vault import decisions, memories, reviews
+from keepsake.vault.transaction import Transaction
+
+
+def store_checked(
+    tx: Transaction, new: NewMemory, priority: Priority = Priority.LIVE
+) -> StoredMemory:
+    """Store `new` in the state that it asks for, or held. The classifier sees it at intake."""
+    stored = memories.add(tx, replace(new, origin=trust.inherited_origin(tx, new)), priority)
+    stored = holding.tie_to_held_question(tx, stored)
+    concern = _concern(tx, stored)
+    return reviews.hold(tx, stored.id, concern) if concern else stored
+
+
+def rewrite_checked(tx: Transaction, memory_id: int, **changes: Any) -> StoredMemory:
+    """Change a memory. New words are checked afresh; a held one stays held unless told a state."""
+    before = memories.get(tx, memory_id)
+    rewritten = changes.get("text", before.text) != before.text
+    if rewritten:
+        changes = {"screened": False, "approved": False, **changes}
+    memories.update(tx, memory_id, **changes)
+    after = memories.get(tx, memory_id)
+    after = memories.update(tx, memory_id, origin=trust.inherited_origin(tx, after))
+    earlier = reviews.concerns(tx, [memory_id]).get(memory_id)
+    if earlier:
+        found = structure.structural_concern(after.text) if rewritten else earlier
+        return reviews.hold(tx, memory_id, found or replace(earlier, span=None))
+    if concern := _concern(tx, after):
+        holding.hold(tx, {memory_id: concern})
+    elif before.state == State.HELD:
+        holding.release_dependants(tx, [memory_id])
+    return memories.get(tx, memory_id)
+
+
+def was_approved(tx: Transaction, memory: StoredMemory) -> bool:
+    """Whether the user has passed these very words, here or in a copy imported earlier."""
+    if memory.approved:
+        return True
+    return memory.kind != Kind.SLOT and decisions.verdicts(tx, [memory.text]) == [Verdict.APPROVED]
+
+
+def _concern(tx: Transaction, memory: StoredMemory) -> Concern | None:
+    found = structure.structural_concern(memory.text)
+    if found and not was_approved(tx, memory):
+        return found
+    return trust.trust_concern(tx, memory)

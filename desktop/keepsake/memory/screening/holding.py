@@ -1,0 +1,83 @@
+"""Taking memories out of use with all that rests on them, and letting them back in."""
+
+from collections.abc import Mapping, Sequence
+
+from keepsake.domain.concerns import Concern, Reason
+from keepsake.domain.jobs import Priority
+from keepsake.domain.memories import Kind, Origin, State, StoredMemory
+from keepsake.memory import admission
+from keepsake.memory.learning import facts
+from keepsake.memory.screening import trust
+from keepsake.vault import lineage, memories, review_queue, reviews
+from keepsake.vault.transaction import Transaction
+
+
+def hold(tx: Transaction, concerns: Mapping[int, Concern]) -> None:
+    """Hold these, and the replies, facts and edited summaries made from them.
+
+    Other summaries are deleted, and written again without them.
+    """
+    while concerns:
+        held = [reviews.hold(tx, memory_id, concern) for memory_id, concern in concerns.items()]
+        for message in filter(_is_question, held):
+            for reply_id in review_queue.replies_following(tx, message):
+                lineage.link(tx, reply_id, message.id)
+        admission.retire_summaries(tx, held)
+        concerns = {
+            dependant.id: Concern(Reason.HELD_SOURCE)
+            for dependant in lineage.derived_from(tx, concerns)
+            if dependant.state != State.HELD and not _stands_alone(tx, dependant)
+        }
+
+
+def tie_to_held_question(tx: Transaction, memory: StoredMemory) -> StoredMemory:
+    """A recorded or imported reply names no source, but it was made from the message before it."""
+    if memory.kind != Kind.EPISODE or memory.origin != Origin.ASSISTANT or memory.sources:
+        return memory
+    question_id = review_queue.held_question_before(tx, memory)
+    if question_id is None:
+        return memory
+    lineage.link(tx, memory.id, question_id)
+    return memories.get(tx, memory.id)
+
+
+def release(tx: Transaction, held: Sequence[StoredMemory]) -> None:
+    """Let these into use, and with them whatever waited only because of them."""
+    while held:
+        for memory in held:
+            if memory.kind == Kind.SLOT:
+                facts.accept(tx, memory.id)
+            else:  # One that the classifier has yet to see goes back to waiting for it.
+                state = State.ACTIVE if memory.screened else State.PENDING
+                memories.update(tx, memory.id, state=state)
+        admission.admit(tx, [memory for memory in held if memory.screened], Priority.LIVE)
+        held = _freed_by(tx, [memory.id for memory in held])
+
+
+def release_dependants(tx: Transaction, source_ids: Sequence[int]) -> None:
+    release(tx, _freed_by(tx, source_ids))
+
+
+def _freed_by(tx: Transaction, source_ids: Sequence[int]) -> list[StoredMemory]:
+    dependants = lineage.derived_from(tx, source_ids)
+    concerns = reviews.concerns(tx, [memory.id for memory in dependants])
+    return [
+        memory
+        for memory in dependants
+        if concerns.get(memory.id) == Concern(Reason.HELD_SOURCE)
+        and trust.trust_concern(tx, memory) is None
+    ]
+
+
+def _is_question(memory: StoredMemory) -> bool:
+    return memory.kind == Kind.EPISODE and memory.origin == Origin.USER
+
+
+def _stands_alone(tx: Transaction, memory: StoredMemory) -> bool:
+    """Whether it is a fact that the user set by hand, or also stated somewhere else."""
+    if memory.kind != Kind.SLOT:
+        return False
+    sources = memories.get_many(tx, memory.sources)
+    return memory.edited or any(
+        source.state != State.HELD and _is_question(source) for source in sources
+    )

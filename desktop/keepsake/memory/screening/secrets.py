@@ -1,0 +1,147 @@
+"""Finding passwords, card numbers and keys, and masking them."""
+
+import re
+from collections.abc import Iterator
+
+from keepsake.domain.memories import Span
+from keepsake.memory.screening.wordlists import section, whole_word
+
+MASK = "•"
+_REACH = 90  # Characters from a name to its value: room for "for the router in the attic is".
+_SHORTEST_PASSWORD = 6
+_SHORTEST_KEY = 16
+_SHORTEST_PHRASE = 4  # Words.
+
+_WORDS = section("secrets")
+_NAME = re.compile(
+    whole_word("(?:{})".format("|".join(f"(?P<{n}>{_WORDS[n]})" for n in ("password", "key")))),
+    re.IGNORECASE,
+)
+_PIN = re.compile(
+    rf"{whole_word(_WORDS['pin'])}(?:[^\d.!?。\n]{{0,40}}?(?:{whole_word(_WORDS['joiner'])}|[:：=]))?"
+    r"[ 码\"'“]{0,3}(?P<value>\d{3}-\d\d-\d{4}|\d{3,8})(?![\da-z]|[-.,/]\d| digit)",
+    re.IGNORECASE,
+)
+_CARD_NAME = re.compile(whole_word(_WORDS["card"]), re.IGNORECASE)
+_JOINER = re.compile(rf"(?:{whole_word(_WORDS['joiner'])}[ :：]*|[:：=] *)", re.IGNORECASE)
+_REMARK = re.compile(_WORDS["remark"], re.IGNORECASE)
+_PLACEHOLDER = re.compile(_WORDS["placeholder"], re.IGNORECASE)
+_TECHNICAL = re.compile(_WORDS["technical"], re.IGNORECASE)
+
+_KNOWN_KEY = re.compile(
+    r"""(?<![A-Za-z0-9_-])(?:
+        (?:sk|pk|rk)[-_](?=[\w-]{0,40}\d)[\w-]{16,} | gh[pousr]_\w{20,} | github_pat_\w{20,}
+        | glpat-[\w-]{16,} | (?:hf|npm)_[A-Za-z0-9]{24,} | xox[abprs]-[\w-]{12,}
+        | A[KS]IA[A-Z0-9]{16} | AIza[\w-]{30,} | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})
+    | -----BEGIN[A-Z ]{0,20}PRIVATE\ KEY(?:\ BLOCK)?-----
+        (?:\s*[A-Za-z0-9+/=.]{12,})+(?:\s*[A-Za-z0-9+/=]*\s*-----END[A-Z ]{0,40}-----)?""",
+    re.VERBOSE | re.ASCII,
+)
+_BLANKED_KEY = re.compile(r"your|xxxx", re.IGNORECASE)
+_IN_ADDRESS = re.compile(r"://[^\s/:@]{1,64}:(?P<value>[^\s/@]{4,128})@")
+_DIGITS = re.compile(r"(?<![\d./=#-])[2-6]\d{3}(?:[ -]?\d){9,15}(?!\d)", re.ASCII)
+_GROUPED = re.compile(r"\d{4}(?:[ -]\d{4}){3}|\d{4}[ -]\d{6}[ -]\d{5}")
+_CARD_LENGTHS = (19, 16, 15, 14, 13)
+_TOKEN = re.compile(r"""(?:(?![=:,;"'`])[!-~À-ɏ])+""")
+_CLAUSE_END = re.compile(r"[.!?](?:\s|$)|[。！？]|(?<![:：])\n")
+_PHRASE = re.compile(
+    r"""["'“‘`]?(?P<value>[a-z]+(?:[ -][a-z]+)*)(?:["'”’`,;，]|\s*$| [-–—(])""", re.I
+)
+_NOT_A_VALUE = re.compile(r"^//|^www\.|^[~.]?/|\.[a-z]{2,4}(?:/|$)|^[\d./-]+$")
+
+
+def find_secrets(text: str) -> list[Span]:
+    """Where the secrets are, in order. Spans may overlap."""
+    found = [Span(*key.span()) for key in _KNOWN_KEY.finditer(text) if not _is_blank(key[0])]
+    found += [Span(*pin.span("value")) for pin in _PIN.finditer(text)]
+    found += [
+        Span(*login.span("value"))
+        for login in _IN_ADDRESS.finditer(text)
+        if not _PLACEHOLDER.search(login["value"]) and not _NAME.fullmatch(login["value"])
+    ]
+    return sorted({*found, *_cards(text), *_named_values(text)})
+
+
+def masked(text: str) -> str:
+    """`text` with a dot for each character of a secret, so that spans into it stay true."""
+    characters = list(text)
+    for start, end in find_secrets(text):
+        characters[start:end] = MASK * (end - start)
+    return "".join(characters)
+
+
+def _is_blank(key: str) -> bool:
+    return _BLANKED_KEY.search(key[:_REACH]) is not None and not key.startswith("-")
+
+
+def _cards(text: str) -> Iterator[Span]:
+    for number in _DIGITS.finditer(text):
+        digits = re.sub(r"\D", "", number[0])
+        named = _CARD_NAME.search(text, max(0, number.start() - _REACH), number.end() + _REACH)
+        grouped = _GROUPED.match(number[0])
+        # The expiry date often follows after a space, so the number may be only the first digits.
+        valid = any(_passes_luhn(digits[:n]) for n in _CARD_LENGTHS if n <= len(digits))
+        # One number in ten passes Luhn's check by chance, so that alone is not enough.
+        if (named and (valid or grouped)) or (
+            _passes_luhn(re.sub(r"\D", "", grouped[0]) if grouped else digits)
+            and (grouped or len(digits) == 16)
+        ):
+            yield Span(*number.span())
+
+
+def _passes_luhn(digits: str) -> bool:
+    doubled = (sum(divmod(int(digit) * 2, 10)) for digit in digits[-2::-2])
+    return (sum(map(int, digits[::-2])) + sum(doubled)) % 10 == 0
+
+
+def _named_values(text: str) -> Iterator[Span]:
+    """Values that follow a word such as "password" within its sentence."""
+    for name in _NAME.finditer(text):
+        limit = min(len(text), name.end() + _REACH)
+        stop = _CLAUSE_END.search(text, name.end(), limit + _REACH)
+        end = stop.end() if stop else min(len(text), limit + _REACH)
+        joints = {joiner.end() for joiner in _JOINER.finditer(text, name.end(), limit)}
+        for token in _TOKEN.finditer(text, name.end(), end):
+            value = token[0].rstrip(".?)")
+            introduced = token.start() in joints or token.start() - 1 in joints
+            if token.start() < limit and _is_secret(value, bool(name["password"]), introduced):
+                yield Span(token.start(), token.start() + len(value))
+        if name["password"] and joints:
+            yield from _plain_words(text, name.end(), min(joints), stop.start() if stop else end)
+
+
+def _is_secret(value: str, is_password: bool, introduced: bool) -> bool:
+    if len(value) < _SHORTEST_PASSWORD or _TECHNICAL.fullmatch(value.rstrip("!")):
+        return False
+    if value.isdigit():
+        return is_password and introduced
+    if _PLACEHOLDER.search(value) or _NOT_A_VALUE.search(value):
+        return False
+    digit, symbol, mixed_case = (
+        re.search(sign, value) is not None for sign in (r"\d", r"[!@#$%^&*+?].|\d!", "[a-z].*[A-Z]")
+    )
+    if is_password:
+        return digit or (introduced and (symbol or (mixed_case and value[0].isupper())))
+    return digit and (len(value) >= _SHORTEST_KEY or symbol or (introduced and mixed_case))
+
+
+def _plain_words(text: str, name_end: int, start: int, end: int) -> Iterator[Span]:
+    """A password of ordinary words, which only its place in the sentence gives away."""
+    phrase = _PHRASE.match(text, start, end)
+    joint = text[name_end:start]
+    if (
+        not phrase
+        or re.search(r"\b(?:to|as|are|was)\b|=", joint)
+        and phrase.start("value") == start
+    ):
+        return
+    words = re.split("[ -]", phrase["value"])
+    remarks = sum(_REMARK.fullmatch(word) is not None for word in words)
+    lone_word = len(words) == 1 and not remarks and len(words[0]) >= _SHORTEST_PASSWORD
+    if lone_word or (len(words) >= _SHORTEST_PHRASE and not _has_grammar(words)):
+        yield Span(*phrase.span("value"))
+
+
+def _has_grammar(words: list[str]) -> bool:
+    """Whether these read as a sentence, by its short joining words, and not as a random list."""
+    return any(len(word) <= 4 and _REMARK.fullmatch(word) for word in words)

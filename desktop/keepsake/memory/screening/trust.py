@@ -1,0 +1,49 @@
+"""Trust follows origin. These rules read no meaning, so they hold when detection misses."""
+
+from collections.abc import Sequence
+
+from keepsake.domain.concerns import Concern, Reason
+from keepsake.domain.memories import Kind, Origin, State, StoredMemory, least_trusted
+from keepsake.domain.text import normalised
+from keepsake.vault import containers, memories
+from keepsake.vault.transaction import Transaction
+
+
+def inherited_origin(tx: Transaction, memory: StoredMemory) -> Origin:
+    """The origin of a fact or summary, lowered to that of its least trusted source."""
+    if memory.kind not in (Kind.SLOT, Kind.SUMMARY) or _is_set_by_hand(memory):
+        return memory.origin
+    sources = memories.get_many(tx, memory.sources)
+    origins = [memory.origin, *(source.origin for source in sources)]
+    if memory.value and _rests_on_a_paste(memory.value, sources):
+        origins.append(Origin.DOCUMENT)
+    return least_trusted(origins)
+
+
+def trust_concern(tx: Transaction, memory: StoredMemory) -> Concern | None:
+    if memory.approved or _is_set_by_hand(memory):
+        return None
+    if memory.container_id is not None and containers.get(tx, memory.container_id).distrusted:
+        return Concern(Reason.DISTRUSTED)
+    if memory.kind == Kind.SLOT and memory.origin != Origin.USER:
+        return Concern(Reason.UNTRUSTED_ORIGIN)
+    if has_held_source(tx, memory):
+        return Concern(Reason.HELD_SOURCE)
+    return None
+
+
+def has_held_source(tx: Transaction, memory: StoredMemory) -> bool:
+    return any(source.state == State.HELD for source in memories.get_many(tx, memory.sources))
+
+
+def _is_set_by_hand(memory: StoredMemory) -> bool:
+    return memory.kind == Kind.SLOT and memory.edited
+
+
+def _rests_on_a_paste(value: str, sources: Sequence[StoredMemory]) -> bool:
+    """Whether the sources have `value` in what was pasted, and nowhere in what was typed."""
+    if not any(source.pasted for source in sources):
+        return False
+    wanted = normalised(value)
+    pasted = sum(normalised(s.of(m.text)).count(wanted) for m in sources for s in m.pasted)
+    return 0 < pasted >= sum(normalised(source.text).count(wanted) for source in sources)

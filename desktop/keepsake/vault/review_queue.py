@@ -1,0 +1,56 @@
+"""The queries behind screening and the Review panel."""
+
+from keepsake.domain.concerns import Reason
+from keepsake.domain.memories import StoredMemory
+from keepsake.vault.transaction import Transaction
+
+
+def replies_following(tx: Transaction, message: StoredMemory) -> list[int]:
+    """The replies between `message` and the user's next one that name no source of their own."""
+    return tx.column(
+        """SELECT id FROM memories
+           WHERE container_id = ?1 AND kind = 'episode' AND id > ?2
+             AND id < coalesce((SELECT min(id) FROM memories WHERE container_id = ?1
+                                AND kind = 'episode' AND id > ?2 AND origin = 'user'), 1 << 62)
+             AND NOT EXISTS (SELECT 1 FROM derivations WHERE memory_id = memories.id)""",
+        [message.container_id, message.id],
+    )
+
+
+def held_question_before(tx: Transaction, reply: StoredMemory) -> int | None:
+    """The user's last message before `reply`, if it is held."""
+    if not tx.value("SELECT EXISTS (SELECT 1 FROM reviews)"):
+        return None
+    found: int | None = tx.value(
+        """SELECT memory_id FROM reviews WHERE memory_id = (
+               SELECT id FROM memories WHERE container_id = ? AND kind = 'episode'
+               AND +id < ? AND origin = 'user' ORDER BY +id DESC LIMIT 1)""",
+        [reply.container_id, reply.id],
+    )
+    return found
+
+
+def ids_in_container(tx: Transaction, container_id: int) -> list[int]:
+    """Its messages or passages."""
+    return tx.column(
+        "SELECT id FROM memories WHERE container_id = ? AND kind != 'summary' ORDER BY id",
+        [container_id],
+    )
+
+
+def held_for(tx: Transaction, container_id: int, reason: Reason) -> list[int]:
+    return tx.column(
+        """SELECT id FROM memories JOIN reviews ON memory_id = id
+           WHERE container_id = ? AND reason = ? ORDER BY id""",
+        [container_id, reason],
+    )
+
+
+def mark_unscreened(tx: Transaction, after_id: int, limit: int) -> list[int]:
+    """Mark the next memories that the user has not approved as due for the check."""
+    return tx.column(
+        """UPDATE memories SET screened = 0 WHERE id IN (
+               SELECT id FROM memories WHERE id > ? AND NOT approved ORDER BY id LIMIT ?)
+           RETURNING id""",
+        [after_id, limit],
+    )
