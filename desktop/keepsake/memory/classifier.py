@@ -1,0 +1,65 @@
+"""A linear classifier over embeddings. Using one needs only numpy."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from keepsake.domain.models import Vectors
+
+_MOST_ITERATIONS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    labels: tuple[str, ...]
+    weights: Vectors
+    """One row for each label."""
+    bias: Vectors
+
+    @classmethod
+    def fit(
+        cls,
+        vectors: Vectors,
+        labels: Sequence[str],
+        *,
+        flexibility: float = 10.0,
+        balanced: bool = False,
+    ) -> Self:
+        """Logistic regression over two or more labels. `flexibility` is scikit-learn's C."""
+        from sklearn.linear_model import LogisticRegression  # Slow to import, and for training only
+
+        fitted = LogisticRegression(
+            C=flexibility, class_weight="balanced" if balanced else None, max_iter=_MOST_ITERATIONS
+        ).fit(vectors, labels)
+        weights, bias = fitted.coef_, fitted.intercept_
+        if len(weights) == 1:  # Two labels give one row, of the second's odds against the first's.
+            weights, bias = np.vstack([np.zeros_like(weights), weights]), np.append(0.0, bias)
+        names = tuple(str(label) for label in fitted.classes_)
+        return cls(names, weights.astype(np.float32), bias.astype(np.float32))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with np.load(path, allow_pickle=False) as saved:
+            return cls(tuple(saved["labels"].tolist()), saved["weights"], saved["bias"])
+
+    def save(self, path: Path) -> None:
+        """Write an .npz file."""
+        with path.open("wb") as file:
+            np.savez(file, labels=np.array(self.labels), weights=self.weights, bias=self.bias)
+
+    def probabilities(self, vectors: Vectors) -> Vectors:
+        """A row for each vector, with a column for each label. Each row sums to 1."""
+        scores = vectors @ self.weights.T + self.bias
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True), dtype=np.float32)
+
+    def probability(self, vectors: Vectors, labels: Collection[str]) -> Vectors:
+        """For each vector, the chance that it has one of `labels`."""
+        columns = [self.labels.index(label) for label in labels]
+        return np.asarray(self.probabilities(vectors)[:, columns].sum(axis=1), dtype=np.float32)
+
+    def predict(self, vectors: Vectors) -> list[str]:
+        return [self.labels[column] for column in self.probabilities(vectors).argmax(axis=1)]
