@@ -1,7 +1,6 @@
 """Writing and rewriting episodes, summaries and passages."""
 
 from dataclasses import replace
-from os.path import commonprefix
 
 from keepsake.domain.memories import Kind, NewMemory, Span, State, StoredMemory
 from keepsake.memory import admission
@@ -48,8 +47,8 @@ def pasted_after_edit(old: str, new: str, pasted: tuple[Span, ...]) -> tuple[Spa
     """Where the pasted text is now. An edit that touches it never makes it the user's words."""
     if not pasted:
         return ()
-    head = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = _common_length(old, new)
+    tail = _common_length(old[head:][::-1], new[head:][::-1])
     old_end, growth = len(old) - tail, len(new) - len(old)
     moved = []
     for start, end in pasted:
@@ -60,6 +59,11 @@ def pasted_after_edit(old: str, new: str, pasted: tuple[Span, ...]) -> tuple[Spa
         else:
             moved.append(Span(min(start, head), max(end, old_end) + growth))
     return tuple(sorted({span for span in moved if span.start < span.end}))
+
+
+def _common_length(one: str, other: str) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
 
 
 def _rewrite(tx: Transaction, expected: StoredMemory, wanted: StoredMemory) -> None:
@@ -79,6 +83,7 @@ def _rewrite(tx: Transaction, expected: StoredMemory, wanted: StoredMemory) -> N
     )
     if rewritten.kind != Kind.SUMMARY:
         facts.source_edited(tx, rewritten.id)
+        admission.retire_summaries(tx, [rewritten])
         admission.summarise_again(tx, [rewritten])
 
 

@@ -1,0 +1,1 @@
+"""The list that every panel of memories is built on."""

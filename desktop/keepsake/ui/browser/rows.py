@@ -1,0 +1,64 @@
+"""What a paged list shows. All of it is made off the GUI thread, and all of it is plain text."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from keepsake.domain.memories import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    text: str
+    title: str = ""
+    note: str = ""
+    """Follows the title, in a quieter colour."""
+    when: str = ""
+    icon: str = ""
+    tags: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Tags that call for attention."""
+    marks: tuple[Span, ...] = ()
+    """The parts of `text` to highlight."""
+    pinned: bool = False
+    dimmed: bool = False
+
+    def spoken(self) -> str:
+        parts = (self.title, self.note, self.text, *self.warnings, *self.tags, self.when)
+        return ", ".join(part for part in parts if part)
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    title: str
+    note: str = ""
+    icon: str = ""
+    initial: str = ""
+    """Drawn in a disc, for a person."""
+    link: str = ""
+    """What a click on the heading stands for. Empty if it does nothing."""
+
+
+class Outline:
+    """The order of a list. It holds ids only, so 100,000 rows cost little."""
+
+    def __init__(self, sections: Iterable[tuple[Heading | None, Sequence[int]]] = ()) -> None:
+        self.keys: list[int] = []
+        """A row's id, or a negative number for a heading."""
+        self.headings: dict[int, Heading] = {}
+        for heading, ids in sections:
+            if heading and ids:
+                key = -1 - len(self.headings)
+                self.headings[key] = heading
+                self.keys.append(key)
+            self.keys += ids
+        self.positions = dict(zip(self.keys, range(len(self.keys)), strict=True))
+
+    @classmethod
+    def of(cls, ids: Sequence[int]) -> Self:
+        return cls([(None, ids)])
+
+    @property
+    def count(self) -> int:
+        """Of rows, headings aside."""
+        return len(self.keys) - len(self.headings)

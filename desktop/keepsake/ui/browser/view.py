@@ -1,0 +1,294 @@
+"""A list that stays quick at 100,000 rows, and keeps its place and selection as they change."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from keepsake.ui.browser.looks import CardLook, fill
+from keepsake.ui.browser.model import MARGIN, Index, LoadRows, PagedModel
+from keepsake.ui.browser.rows import Heading, Outline, Row
+from keepsake.ui.kit.tasks import Tasks
+from keepsake.ui.kit.theme import colours
+
+_Flag = QItemSelectionModel.SelectionFlag
+_RADIUS = 7
+_SCROLL_STEP = 24
+
+
+class PagedList(QTableView):
+    """Shows an Outline. `load_rows` is called off the GUI thread, with the ids that are needed.
+
+    It is a table of one column because a QListView visits every row to lay itself out.
+    """
+
+    current_changed = Signal(int)
+    """The user went to the row with this id."""
+    opened = Signal(int)
+    """By Enter or a double click."""
+    link_clicked = Signal(str)
+    selection_changed = Signal()
+    typed = Signal(str)
+    laid_out = Signal()
+
+    def __init__(
+        self, tasks: Tasks, load_rows: LoadRows, name: str, look: CardLook | None = None
+    ) -> None:
+        super().__init__()
+        self.look = look or CardLook()
+        self.rows = PagedModel(tasks, load_rows, self)
+        self._hovered = -1
+        self._restoring = False
+        self.setModel(self.rows)
+        self.setAccessibleName(name)
+        self.setStyleSheet("QTableView { border: none; }")
+        self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # A bar that came and went would change the width, the heights, and so the need for it.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.verticalScrollBar().setSingleStep(_SCROLL_STEP)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setMouseTracking(True)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().hide()
+        self.verticalHeader().hide()
+        self.rows.arrived.connect(self._fit)
+        self.clicked.connect(self._click)
+        self.doubleClicked.connect(self._open)
+        self._use_font()
+
+    @property
+    def outline(self) -> Outline:
+        return self.rows.outline
+
+    def show_outline(self, outline: Outline, *, from_top: bool = False) -> None:
+        """Show these rows, and fetch again those on the screen."""
+        self.rows.go_stale()
+        if outline.keys == self.outline.keys:
+            self.rows.outline = outline
+        else:
+            self._replace(outline)
+        if from_top:
+            self.scrollToTop()
+        self._fit()
+
+    def drop(self, ids: Iterable[int]) -> None:
+        """Let go of these rows' text at once, without waiting for a new outline."""
+        self.rows.go_stale(ids)
+        self.look.clear()
+        self.viewport().update()
+
+    def row(self, row_id: int) -> Row | None:
+        """None unless it is listed and has been fetched."""
+        position = self.outline.positions.get(row_id)
+        item = None if position is None else self.rows.item(position)
+        return item if isinstance(item, Row) else None
+
+    def rect_of(self, key: int) -> QRect:
+        position = self.outline.positions.get(key)
+        return QRect() if position is None else self._rect(position)
+
+    def current_id(self) -> int | None:
+        position = self.currentIndex().row()
+        return key if position >= 0 and (key := self.outline.keys[position]) >= 0 else None
+
+    def selected_ids(self) -> list[int]:
+        keys, runs = self.outline.keys, sorted(self._selected_runs())
+        return [key for top, bottom in runs for key in keys[top : bottom + 1] if key >= 0]
+
+    def go_to(self, row_id: int) -> bool:
+        """Select a row and scroll to it, if it is listed."""
+        position = self.outline.positions.get(row_id)
+        if position is not None:
+            index = self.rows.index(position)
+            self.selectionModel().setCurrentIndex(index, _Flag.ClearAndSelect)
+            self.scrollTo(index)
+        return position is not None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # One callback for all rows: each call from Qt into Python waits for any busy thread.
+        first, last = self._on_screen()
+        self.rows.want(first, last)
+        runs, current = self._selected_runs(), self.currentIndex().row()
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for position in range(first, last + 1):
+                if (rect := self._rect(position)).intersects(event.rect()):
+                    selected = any(top <= position <= bottom for top, bottom in runs)
+                    focused = position == current and self.hasFocus()
+                    self._paint(painter, position, rect, selected, focused)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit(margin=0)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._use_font()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        self._fit(margin=0)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        self._hover(self.rowAt(int(event.position().y())))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(-1)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._open(self.currentIndex())
+            self._follow_link(self.currentIndex())
+        elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
+            # In a table these keys change the column, unless Ctrl is down.
+            held = event.modifiers() | Qt.KeyboardModifier.ControlModifier
+            index = self.moveCursor(
+                QTableView.CursorAction.MoveHome
+                if event.key() == Qt.Key.Key_Home
+                else QTableView.CursorAction.MoveEnd,
+                held,
+            )
+            self.selectionModel().setCurrentIndex(index, self.selectionCommand(index, event))
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        self.typed.emit(search)
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        if not self._restoring:
+            super().currentChanged(current, previous)
+            if (row_id := self.current_id()) is not None:
+                self.current_changed.emit(row_id)
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        # Qt's own would list every selected cell whenever a screen reader is running.
+        self.viewport().update()
+        if not self._restoring:
+            self.selection_changed.emit()
+
+    def _use_font(self) -> None:
+        self.look.use_font(self.font())
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.look.usual_height())
+
+    def _replace(self, outline: Outline) -> None:
+        selected, current, scrolled = self.selected_ids(), self.current_id(), self.verticalOffset()
+        first, last = self._on_screen()
+        shown = [key for key in self.outline.keys[first : last + 1] if key >= 0]
+        anchor = next((key for key in shown if key in outline.positions), None)
+        top = 0 if anchor is None else self.rect_of(anchor).top()
+        place = self.currentIndex().row()
+        self._restoring = True
+        self.rows.replace(outline)
+        self.updateGeometries()
+        self.selectionModel().select(self._selection_of(selected), _Flag.Select)
+        if current is not None and outline.keys:
+            position = outline.positions.get(current, min(place, len(outline.keys) - 1))
+            self.selectionModel().setCurrentIndex(self.rows.index(position), _Flag.NoUpdate)
+        if scrolled and anchor is not None:
+            self._hold(outline.positions[anchor], top)
+        self._restoring = False
+        self.selection_changed.emit()
+
+    def _selection_of(self, ids: list[int]) -> QItemSelection:
+        runs: list[list[int]] = []
+        keys, positions = self.outline.keys, self.outline.positions
+        for position in sorted(positions[key] for key in ids if key in positions):
+            if runs and position - runs[-1][1] <= 1 + (keys[position - 1] < 0):
+                runs[-1][1] = position
+            else:
+                runs.append([position, position])
+        selection = QItemSelection()
+        for top, bottom in runs:
+            selection.select(self.rows.index(top), self.rows.index(bottom))
+        return selection
+
+    def _selected_runs(self) -> list[tuple[int, int]]:
+        selection = self.selectionModel().selection()
+        runs = (selection.at(index) for index in range(selection.count()))
+        return [(run.top(), run.bottom()) for run in runs]
+
+    def _fit(self, margin: int = MARGIN) -> None:
+        """Give the rows near the screen their true heights, without moving what is on it."""
+        if self._restoring:
+            return
+        self._restoring = True
+        bar, first = self.verticalScrollBar(), max(0, self.rowAt(0))
+        top, at_end = self.rowViewportPosition(first), 0 < bar.value() == bar.maximum()
+        width, room = self.viewport().width(), self.viewport().height() - top
+        position, beyond, resized = max(0, first - margin), margin, False
+        while position < len(self.outline.keys) and (room > 0 or (beyond := beyond - 1) >= 0):
+            item, height = self.rows.item(position), self.rowHeight(position)
+            if item and height != (height := self.look.height(item, width)):
+                self.setRowHeight(position, height)
+                resized = True
+            room -= height * (position >= first)
+            position += 1
+        if resized:
+            self._hold(first, top)
+            if at_end:
+                bar.setValue(bar.maximum())
+        self._restoring = False
+        self.viewport().update()
+        self.laid_out.emit()
+
+    def _hold(self, position: int, top: int) -> None:
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(self.verticalHeader().sectionPosition(position) - top)
+
+    def _on_screen(self) -> tuple[int, int]:
+        last = self.rowAt(self.viewport().height() - 1)
+        return max(0, self.rowAt(0)), last if last >= 0 else len(self.outline.keys) - 1
+
+    def _rect(self, position: int) -> QRect:
+        top, width = self.rowViewportPosition(position), self.viewport().width()
+        return QRect(0, top, width, self.rowHeight(position))
+
+    def _paint(
+        self, painter: QPainter, position: int, rect: QRect, selected: bool, focused: bool
+    ) -> None:
+        item, hovered = self.rows.item(position), position == self._hovered
+        if isinstance(item, Heading):
+            self.look.paint_heading(painter, item, rect, hovered or focused)
+            rect = rect.adjusted(0, 10, 0, -1)
+        elif selected or hovered:
+            shade = colours().selected if selected else colours().card
+            fill(painter, rect.adjusted(0, 1, 0, -1), shade, _RADIUS)
+        if isinstance(item, Row):
+            self.look.paint_row(painter, item, rect)
+        if focused and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange) | (
+            not selected and isinstance(item, Row)
+        ):
+            painter.setPen(QColor(colours().accent))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 1.5, -0.5, -1.5), _RADIUS, _RADIUS)
+
+    def _hover(self, position: int) -> None:
+        if position != self._hovered:
+            self._hovered = position
+            item = self.rows.item(position) if position >= 0 else None
+            linked = isinstance(item, Heading) and bool(item.link)
+            shape = Qt.CursorShape.PointingHandCursor if linked else Qt.CursorShape.ArrowCursor
+            self.viewport().setCursor(shape)
+            self.viewport().update()
+
+    def _click(self, index: Index) -> None:
+        self._follow_link(index)
+        if (row_id := self.current_id()) is not None:
+            self.current_changed.emit(row_id)
+
+    def _open(self, index: Index) -> None:
+        if index.isValid() and (key := self.outline.keys[index.row()]) >= 0:
+            self.opened.emit(key)
+
+    def _follow_link(self, index: Index) -> None:
+        item = self.rows.item(index.row()) if index.isValid() else None
+        if isinstance(item, Heading) and item.link:
+            self.link_clicked.emit(item.link)
