@@ -1,0 +1,199 @@
+"""Turning text into vectors with sentence-transformers.
+
+The model runs in a helper process: importing PyTorch holds the interpreter's lock for long enough
+to freeze a window.
+"""
+
+import atexit
+import base64
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from keepsake.domain.errors import UnavailableError
+from keepsake.domain.locations import resource
+from keepsake.domain.models import Vectors
+from keepsake.domain.translation import _
+from keepsake.domain.work import Cancellation, OnProgress
+from keepsake.models import hub
+from keepsake.models.helpers.process import Helper, HelperEndedError, HelperFailedError
+from keepsake.models.turns import Turns
+
+EMBEDDER_DOWNLOAD_BYTES = 480_000_000
+"""The default embedder's size, to show before the download starts."""
+
+_CACHED_VECTORS = 8192
+"""12 MB with the default embedder, and many batches of intake ahead of learning."""
+
+_SLICE_BYTES = 2400
+"""About 600 tokens: enough to run at full speed, yet a query waits only a fifth of a second."""
+
+_SHORTEST_BYTES, _LONGEST_BYTES = 24, 600
+"""What a text costs at least, and at most, since the model reads only its start."""
+
+_READ_CHARACTERS = 32_000
+"""More than any embedder reads. Cutting here spares the tokenizer a whole book."""
+
+
+class LocalEmbedder:
+    """Loads on first use, and again if its process dies."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._turns = Turns()
+        self._helper: Helper | None = None
+        self._loaded = False
+        self._cache: OrderedDict[bytes, Vectors] = OrderedDict()
+        self._cache_lock = threading.Lock()
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def ready(self) -> bool:
+        helper = self._helper
+        return self._loaded and helper is not None and helper.alive
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        if not texts:
+            return self.embed([""])[:0]
+        # The tokenizer refuses half a surrogate pair.
+        encoded = [text[:_READ_CHARACTERS].encode(errors="replace") for text in texts]
+        found = self._from_cache(encoded)
+        missing = [text for text in dict.fromkeys(encoded) if text not in found]
+        with self._turns.claim():
+            for batch in slices(missing):
+                with self._turns.turn():
+                    computed = dict(zip(batch, self._compute(batch), strict=True))
+                self._to_cache(computed)
+                found |= computed
+        return np.stack([found[text] for text in encoded])
+
+    def clear_cache(self) -> None:
+        with self._cache_lock:
+            self._cache.clear()
+
+    def stop(self) -> None:
+        """Give back the model's memory. The next `embed` loads it again."""
+        helper, self._helper, self._loaded = self._helper, None, False
+        if helper:
+            helper.close()
+
+    def _compute(self, batch: Sequence[bytes], retry: bool = True) -> Vectors:
+        try:
+            helper = self._helper or self._start()
+            helper.send(texts=[text.decode() for text in batch])
+            packed = base64.b64decode(helper.receive()["vectors"])
+        except (HelperEndedError, HelperFailedError) as error:
+            crashed = self._helper is not None and isinstance(error, HelperEndedError)
+            self.stop()
+            if crashed and retry:
+                return self._compute(batch, retry=False)
+            message = _(
+                "The embedder “{name}” could not run ({reason}). Check that its files are "
+                "complete and that memory is free, or choose another in Settings."
+            )
+            reason = str(error).rstrip(".") or _("it stopped unexpectedly")
+            raise UnavailableError(message.format(name=self._name, reason=reason)) from error
+        except BaseException:
+            # After Ctrl+C, the answer left in the pipe would be taken for the next text's.
+            self.stop()
+            raise
+        return np.frombuffer(packed, np.float32).reshape(len(batch), -1)
+
+    def _start(self) -> Helper:
+        folder = embedder_folder(self._name)
+        if folder is None:
+            message = _(
+                "The embedder “{name}” is not on this computer. Download it in Settings, or run "
+                "“keepsake setup”."
+            )
+            raise UnavailableError(message.format(name=self._name))
+        helper = self._helper = Helper("embedding")
+        helper.send(folder=str(folder))
+        helper.receive()
+        self._loaded = True
+        return helper
+
+    def _from_cache(self, texts: Sequence[bytes]) -> dict[bytes, Vectors]:
+        keys = {text: _key(text) for text in texts}
+        found = {}
+        with self._cache_lock:
+            for text, key in keys.items():
+                if key in self._cache:
+                    self._cache.move_to_end(key)
+                    found[text] = self._cache[key]
+        return found
+
+    def _to_cache(self, vectors: dict[bytes, Vectors]) -> None:
+        with self._cache_lock:
+            self._cache.update((_key(text), vector.copy()) for text, vector in vectors.items())
+            while len(self._cache) > _CACHED_VECTORS:
+                self._cache.popitem(last=False)
+
+
+def slices(texts: Sequence[bytes]) -> Iterator[list[bytes]]:
+    """Small batches of texts of like length, which waste little on padding."""
+    batch: list[bytes] = []
+    for text in sorted(texts, key=len):
+        padded = min(max(len(text), _SHORTEST_BYTES), _LONGEST_BYTES)
+        if padded * (len(batch) + 1) > _SLICE_BYTES:
+            yield batch
+            batch = []
+        batch.append(text)
+    if batch:
+        yield batch
+
+
+def _key(text: bytes) -> bytes:
+    """A hash, so that the cache outlives no text."""
+    return hashlib.blake2b(text, digest_size=16).digest()
+
+
+_embedders: dict[str, LocalEmbedder] = {}
+
+
+def load_embedder(name: str) -> LocalEmbedder:
+    """This process's one embedder for a hub name or a folder. It never downloads."""
+    return _embedders.setdefault(name, LocalEmbedder(name))
+
+
+def embedder_folder(name: str) -> Path | None:
+    """Its own folder, the copy that an installer brought, or the download."""
+    try:
+        for folder in (Path(name).expanduser(), resource("embedders", name)):
+            if folder.is_absolute() and hub.has_weights(folder):
+                return folder
+        return hub.cached_folder(_hub_name(name))
+    except (OSError, RuntimeError, ValueError):
+        return None
+
+
+def embedder_is_fetched(name: str) -> bool:
+    return embedder_folder(name) is not None
+
+
+def fetch_embedder(name: str, on_progress: OnProgress, cancel: Cancellation) -> None:
+    if not embedder_is_fetched(name):
+        hub.fetch(_hub_name(name), _("Downloading the embedder"), on_progress, cancel)
+
+
+def clear_embedding_caches() -> None:
+    """Drop the vectors kept in RAM, as after forgetting or locking."""
+    for embedder in list(_embedders.values()):
+        embedder.clear_cache()
+
+
+def _hub_name(name: str) -> str:
+    return name if "/" in name else f"sentence-transformers/{name}"
+
+
+@atexit.register
+def _stop_all() -> None:
+    for embedder in list(_embedders.values()):
+        embedder.stop()

@@ -1,0 +1,1 @@
+"""Child processes for work that would stall the window, or that only a kill can cancel."""

@@ -1,0 +1,50 @@
+"""The helper that downloads a model's files from Hugging Face into its shared cache."""
+
+import os
+from pathlib import PurePosixPath
+from typing import Any
+
+from huggingface_hub import HfApi, hf_hub_download
+from tqdm import tqdm
+
+from keepsake.models.helpers.channel import Channel
+from keepsake.models.hub import WEIGHT_SUFFIXES
+
+_SETTINGS_SUFFIXES = {".json", ".txt", ".model"}
+_OTHER_RUNTIMES = {"onnx", "openvino", "runs"}
+
+
+def serve(channel: Channel) -> None:
+    name = channel.receive()["name"]
+    channel.when_parent_goes(lambda: os._exit(1))
+    siblings = HfApi().model_info(name, files_metadata=True).siblings or []
+    sizes = {file.rfilename: file.size or 0 for file in siblings}
+    files = needed_files(list(sizes))
+    total, finished = sum(sizes[file] for file in files), 0
+
+    class Report(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(disable=True)
+            self.received = options.get("initial", 0)
+
+        def update(self, count: float | None = 1) -> None:
+            self.received += int(count or 0)
+            channel.send(done=min(finished + self.received, total), total=total)
+
+    for file in files:
+        channel.send(done=finished, total=total)
+        hf_hub_download(name, file, tqdm_class=Report)
+        finished += sizes[file]
+    channel.send(done=total, total=total, finished=True)
+
+
+def needed_files(files: list[str]) -> list[str]:
+    """Settings, then one kind of weights. The main ones come last, and so mark it complete."""
+    paths = [p for p in map(PurePosixPath, files) if p.parts[0] not in _OTHER_RUNTIMES]
+    for suffix in WEIGHT_SUFFIXES:
+        weights = [p for p in paths if p.suffix == suffix and "model" in p.stem]
+        if weights:
+            weights = [p for p in weights if "openvino" not in p.stem]
+            settings = [p for p in paths if p.suffix in _SETTINGS_SUFFIXES]
+            return [str(p) for p in settings + sorted(weights, key=lambda p: -len(p.parts))]
+    raise ValueError("it has no weights that PyTorch can load")

@@ -1,0 +1,1 @@
+"""Talking to Ollama, running it, and giving it models."""

@@ -1,0 +1,244 @@
+"""A scripted Ollama on loopback, speaking the real wire format.
+
+    with ScriptedOllama() as ollama:
+        ollama.say("A whole reply.")
+        ollama.say(["<thi", "nk>hm</think>", "Exact chunks."])
+        ollama.say(tool_call("search_memory", query="bike"), "Then the next reply.")
+        ollama.say(["Three ", "tokens ", "then", Fail("out of memory")])
+        ollama.responder = lambda request: request["messages"][-1]["content"].upper()
+
+Queued replies go first, then the responder's, then DEFAULT_REPLY.
+"""
+
+import json
+import re
+import select
+import socket
+import threading
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass(frozen=True)
+class Fail:
+    """An error: mid-stream under HTTP 200, or with `status` as a reply's first step."""
+
+    message: str = "the model crashed"
+    status: int = 200
+
+
+@dataclass(frozen=True)
+class Stall:
+    """Silence, until `release` is set or the client hangs up."""
+
+    reached: threading.Event = field(default_factory=threading.Event)
+    release: threading.Event = field(default_factory=threading.Event)
+    abandoned: threading.Event = field(default_factory=threading.Event)
+
+
+@dataclass(frozen=True)
+class Pause:
+    seconds: float
+
+
+class HangUp:
+    """The connection closes without `done`."""
+
+
+class CutOff:
+    """The reply ends as one that ran out of tokens."""
+
+
+def tool_call(name, /, **arguments):
+    return {"tool_calls": [{"function": {"name": name, "arguments": arguments}}]}
+
+
+def prompt_text(request):
+    """All that a request shows the model."""
+    return "\n".join(message["content"] for message in request["messages"])
+
+
+class ScriptedOllama:
+    MODEL = "scripted"
+    DEFAULT_REPLY = "Noted."
+
+    def __init__(self):
+        self.requests = []
+        """The bodies of chat requests that asked for a reply."""
+        self.loads = []
+        """The bodies of chat requests that only loaded or unloaded the model."""
+        self.calls = []
+        """The path and headers of every request."""
+        self.responder = None
+        self.models = {self.MODEL: {}}
+        """Each model's extra fields, such as `remote_host`, for /api/tags and /api/show."""
+        self.capabilities = ["completion"]
+        """Add "tools" for a model with tool calling."""
+        self.context_length = 32768
+        self.parameters = 4_000_000_000
+        self.count_tokens = lambda request: len(prompt_text(request).encode()) // 4
+        """A request that this puts over `num_ctx` is refused, as the real one refuses it."""
+        self.pull_script = [{"status": "pulling", "digest": "a", "total": 10, "completed": 10}]
+        self.redirect_to = None
+        self.replies = deque()
+        self.stopped = threading.Event()
+        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server.script = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+
+    def say(self, *replies):
+        """Queue replies. Each is text, one step, or a list of chunks and steps."""
+        self.replies.extend(replies)
+
+    def stop(self):
+        """Go away, as an Ollama that was quit."""
+        if not self.stopped.is_set():
+            self.stopped.set()
+            self._server.shutdown()
+            self._server.server_close()
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *failure):
+        self.stop()
+
+    def steps_for(self, request):
+        if self.replies:
+            reply = self.replies.popleft()
+        else:
+            reply = self.responder(request) if self.responder else None
+        reply = self.DEFAULT_REPLY if reply is None else reply
+        if isinstance(reply, str):
+            return re.findall(r"\s*\S+|\s+", reply)
+        return reply if isinstance(reply, list | tuple) else [reply]
+
+
+class _Server(ThreadingHTTPServer):
+    def server_bind(self):
+        # HTTPServer would look up this computer's name.
+        self.socket.bind(self.server_address)
+        self.server_port = self.socket.getsockname()[1]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *ignored):
+        pass
+
+    def do_GET(self):
+        self.script = self.server.script
+        self.script.calls.append((self.path, dict(self.headers)))
+        self.begun = False
+        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        with suppress(ConnectionError):
+            if self.script.redirect_to:
+                self.send_response(307)
+                self.send_header("Location", self.script.redirect_to + self.path)
+                self.end_headers()
+            elif answer := getattr(self, "_" + self.path.removeprefix("/api/"), None):
+                answer(body)
+            else:
+                self._send({"error": "not found"}, 404)
+
+    do_POST = do_GET
+
+    def _version(self, body):
+        self._send({"version": "0.24.0"})
+
+    def _tags(self, body):
+        # No digest, so that a test's change of capabilities is seen at once.
+        listed = [
+            {"name": name if ":" in name else f"{name}:latest", **extra}
+            for name, extra in self.script.models.items()
+        ]
+        self._send({"models": listed})
+
+    def _show(self, body):
+        if (extra := self._model(body)) is not None:
+            facts = {
+                "general.parameter_count": self.script.parameters,
+                "llama.context_length": self.script.context_length,
+            }
+            self._send({"capabilities": self.script.capabilities, "model_info": facts, **extra})
+
+    def _pull(self, body):
+        if self._play(self.script.pull_script, lambda step: step):
+            self.script.models[body["model"]] = {}
+            self._send({"status": "success"})
+
+    def _chat(self, body):
+        if self._model(body) is None:
+            return
+        if not body["messages"]:
+            self.script.loads.append(body)
+            self._send({**_chunk(""), "done": True, "done_reason": "load"})
+            return
+        self.script.requests.append(body)
+        tokens = self.script.count_tokens(body)
+        if body.get("truncate") is False and tokens > body["options"]["num_ctx"]:
+            self._send({"error": "the input length exceeds the context length"}, 400)
+            return
+        steps = self.script.steps_for(body)
+        spoken = [step for step in steps if not isinstance(step, CutOff)]
+        if self._play(spoken, _chunk):
+            end = {
+                "done": True,
+                "done_reason": "stop" if len(spoken) == len(steps) else "length",
+                "prompt_eval_count": tokens,
+                "prompt_eval_duration": tokens * 1_000_000,
+                "eval_count": len(spoken),
+            }
+            self._send(_chunk("") | end)
+
+    def _model(self, body):
+        extra = self.script.models.get(body["model"].removesuffix(":latest"))
+        if extra is None:
+            self._send({"error": f"model '{body['model']}' not found"}, 404)
+        return extra
+
+    def _play(self, steps, to_line):
+        """Whether the script ran to its end."""
+        for step in steps:
+            match step:
+                case Fail(message, status):
+                    self._send({"error": message}, status)
+                    return False
+                case HangUp():
+                    return False
+                case Pause(seconds):
+                    self.script.stopped.wait(seconds)
+                case Stall():
+                    if not self._stall(step):
+                        return False
+                case _:
+                    self._send(to_line(step))
+        return True
+
+    def _stall(self, stall):
+        stall.reached.set()
+        while not stall.release.is_set():
+            if self.script.stopped.is_set():
+                return False
+            if select.select([self.connection], [], [], 0.01)[0]:
+                with suppress(ConnectionError):
+                    if self.connection.recv(1, socket.MSG_PEEK):
+                        continue
+                stall.abandoned.set()
+                return False
+        return True
+
+    def _send(self, line, status=200):
+        if not self.begun:
+            self.begun = True
+            self.send_response(status)
+            self.send_header("Content-Type", "application/x-ndjson")
+            self.end_headers()
+        self.wfile.write(json.dumps(line, ensure_ascii=False).encode(errors="replace") + b"\n")
+
+
+def _chunk(step):
+    fields = {"content": step} if isinstance(step, str) else {"content": "", **step}
+    return {"message": {"role": "assistant", **fields}, "done": False}
