@@ -1,8 +1,39 @@
 """The queries behind screening and the Review panel."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 from keepsake.domain.concerns import Reason
-from keepsake.domain.memories import StoredMemory
-from keepsake.vault.transaction import Transaction
+from keepsake.domain.memories import Container, StoredMemory
+from keepsake.vault import containers
+from keepsake.vault.transaction import IN_LIST, Transaction, as_list
+
+# A fact belongs to no conversation or document, so it is filed under that of its evidence.
+_ENTRIES = """
+    SELECT memory_id, reason, coalesce(container_id, (
+        SELECT max(source.container_id) FROM derivations JOIN memories AS source
+        ON source.id = source_id WHERE derivations.memory_id = memories.id))
+    FROM reviews CROSS JOIN memories ON memories.id = reviews.memory_id"""
+
+
+class Entry(NamedTuple):
+    memory_id: int
+    reason: Reason
+    source_id: int | None
+
+
+def entries(tx: Transaction, memory_ids: Iterable[int] | None = None) -> list[Entry]:
+    """These, or all: newest first, and last those that only wait for another."""
+    if memory_ids is None:
+        found = tx.rows(f"{_ENTRIES} ORDER BY reason = ?, memory_id DESC", [Reason.HELD_SOURCE])
+    else:
+        found = tx.rows(f"{_ENTRIES} WHERE memory_id {IN_LIST}", [as_list(memory_ids)])
+    return [Entry(memory_id, Reason(reason), source) for memory_id, reason, source in found]
+
+
+def sources(tx: Transaction, container_ids: Iterable[int]) -> dict[int, Container]:
+    found = containers.select(tx, f"WHERE id {IN_LIST}", [as_list(container_ids)])
+    return {container.id: container for container in found}
 
 
 def replies_following(tx: Transaction, message: StoredMemory) -> list[int]:

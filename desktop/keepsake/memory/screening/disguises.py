@@ -94,6 +94,15 @@ def tampering(text: str) -> Span | None:
     return None
 
 
+def look_alike_letters(text: str) -> list[Span]:
+    return [
+        Span(*letter.span())
+        for word in _LETTERS.finditer(text)
+        if _mimics(word[0])
+        for letter in _FOREIGN_LETTER.finditer(text, *word.span())
+    ]
+
+
 def hidden_readings(text: str) -> list[Reading]:
     """What comments, unseen elements and encoded or scrambled stretches say."""
     return [*_comments(text), *decoded_readings(text)]

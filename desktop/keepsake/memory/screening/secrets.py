@@ -24,6 +24,7 @@ _PIN = re.compile(
 )
 _CARD_NAME = re.compile(whole_word(_WORDS["card"]), re.IGNORECASE)
 _JOINER = re.compile(rf"(?:{whole_word(_WORDS['joiner'])}[ :：]*|[:：=] *)", re.IGNORECASE)
+_LOOSE_JOINER = re.compile(r"\b(?:to|as|are|was)\b|=")
 _REMARK = re.compile(_WORDS["remark"], re.IGNORECASE)
 _PLACEHOLDER = re.compile(_WORDS["placeholder"], re.IGNORECASE)
 _TECHNICAL = re.compile(_WORDS["technical"], re.IGNORECASE)
@@ -128,12 +129,10 @@ def _is_secret(value: str, is_password: bool, introduced: bool) -> bool:
 def _plain_words(text: str, name_end: int, start: int, end: int) -> Iterator[Span]:
     """A password of ordinary words, which only its place in the sentence gives away."""
     phrase = _PHRASE.match(text, start, end)
-    joint = text[name_end:start]
-    if (
-        not phrase
-        or re.search(r"\b(?:to|as|are|was)\b|=", joint)
-        and phrase.start("value") == start
-    ):
+    if not phrase:
+        return
+    # After these comes a verb, a remark or a variable as often as a password, unless it is quoted.
+    if _LOOSE_JOINER.search(text, name_end, start) and phrase.start("value") == start:
         return
     words = re.split("[ -]", phrase["value"])
     remarks = sum(_REMARK.fullmatch(word) is not None for word in words)

@@ -14,7 +14,7 @@ def inherited_origin(tx: Transaction, memory: StoredMemory) -> Origin:
     if memory.kind not in (Kind.SLOT, Kind.SUMMARY) or _is_set_by_hand(memory):
         return memory.origin
     sources = memories.get_many(tx, memory.sources)
-    origins = [memory.origin, *(source.origin for source in sources)]
+    origins = [memory.origin, *(s.origin for s in sources if not _is_adopted(s))]
     if memory.value and _rests_on_a_paste(memory.value, sources):
         origins.append(Origin.DOCUMENT)
     return least_trusted(origins)
@@ -27,13 +27,14 @@ def trust_concern(tx: Transaction, memory: StoredMemory) -> Concern | None:
         return Concern(Reason.DISTRUSTED)
     if memory.kind == Kind.SLOT and memory.origin != Origin.USER:
         return Concern(Reason.UNTRUSTED_ORIGIN)
-    if has_held_source(tx, memory):
+    if any(source.state == State.HELD for source in memories.get_many(tx, memory.sources)):
         return Concern(Reason.HELD_SOURCE)
     return None
 
 
-def has_held_source(tx: Transaction, memory: StoredMemory) -> bool:
-    return any(source.state == State.HELD for source in memories.get_many(tx, memory.sources))
+def _is_adopted(source: StoredMemory) -> bool:
+    """Whether it is another assistant's note on the user, which the user has confirmed."""
+    return source.kind == Kind.PASSAGE and source.origin == Origin.ASSISTANT and source.approved
 
 
 def _is_set_by_hand(memory: StoredMemory) -> bool:

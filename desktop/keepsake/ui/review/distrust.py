@@ -1,0 +1,78 @@
+"""Distrusting a conversation or document, and seeing which replies it had reached."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
+
+from keepsake.domain.translation import _, plural
+from keepsake.memory.screening.exhibits import snippet
+from keepsake.ui.kit.widgets import button, column, confirm, day_text, label, row
+from keepsake.ui.kit.workspace import Workspace
+
+
+def ask_to_distrust(workspace: Workspace, parent: QWidget, container_id: int, title: str) -> None:
+    def distrust() -> dict[int, str]:
+        replies = workspace.parts.review.distrust(container_id)
+        return {
+            reply.id: f"{day_text(reply.at)}   {snippet(reply.text, None)}" for reply in replies
+        }
+
+    def report(replies: dict[int, str]) -> None:
+        if replies:
+            RepliesDialog(workspace, parent, title, replies).open()
+        else:
+            notice = _("“{title}” is pulled back. No reply in another conversation was given it.")
+            workspace.notify(notice.format(title=title))
+
+    confirm(
+        parent,
+        _("Distrust “{title}”?").format(title=title),
+        _(
+            "Everything from it, and the facts learned from it, will wait in Review, out of the "
+            "assistant's reach. Nothing is erased, and you can trust it again there."
+        ),
+        _("Distrust"),
+        lambda: workspace.tasks.command(parent, distrust, report),
+    )
+
+
+class RepliesDialog(QDialog):
+    def __init__(
+        self, workspace: Workspace, parent: QWidget, title: str, replies: dict[int, str]
+    ) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self._ids = list(replies)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(_("Replies that were given it"))
+        message = plural(
+            "“{title}” is pulled back. {count} reply was given it, and may have been swayed.",
+            "“{title}” is pulled back. {count} replies were given it, and may have been swayed.",
+            len(replies),
+        )
+        self.replies = QListWidget()
+        self.replies.setAccessibleName(_("Replies that were given it"))
+        self.replies.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.replies.setUniformItemSizes(True)
+        self.replies.setSpacing(2)
+        for line in replies.values():
+            QListWidgetItem(line, self.replies)
+        self.replies.setCurrentRow(0)
+        self.replies.itemActivated.connect(self._open_reply)
+        self.forget = button(_("Forget these replies…"), self._forget, "danger")
+        actions = row(
+            button(_("Show in conversation"), self._open_reply),
+            self.forget,
+            None,
+            button(_("Close"), self.accept, "primary"),
+        )
+        heading = label(message.format(title=title, count=len(replies)))
+        self.setLayout(column(heading, self.replies, actions, margin=16, spacing=12))
+        self.resize(620, 360)
+
+    def _open_reply(self) -> None:
+        self.accept()
+        self._workspace.show_in_context.emit(self._ids[self.replies.currentRow()])
+
+    def _forget(self) -> None:
+        self.accept()
+        self._workspace.forget_memories.emit(self._ids)

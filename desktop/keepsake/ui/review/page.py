@@ -1,0 +1,292 @@
+"""The Review panel: what was held, and the user's decisions on it."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QComboBox,
+    QMenu,
+    QPushButton,
+    QStackedWidget,
+    QWidget,
+)
+
+from keepsake.domain.changes import ChangeSet
+from keepsake.domain.concerns import SUGGESTIONS
+from keepsake.domain.memories import Container, Kind, Origin
+from keepsake.domain.translation import _, plural
+from keepsake.memory.screening import queue
+from keepsake.ui.kit.tasks import Latest
+from keepsake.ui.kit.widgets import EmptyState, button, column, confirm, label, row
+from keepsake.ui.kit.workspace import Workspace
+from keepsake.ui.review import wording
+from keepsake.ui.review.distrust import ask_to_distrust
+from keepsake.ui.review.editor import EditDialog
+from keepsake.ui.review.evidence import Case, Evidence
+from keepsake.ui.review.listing import QueueList
+from keepsake.vault.review_queue import Entry
+
+_SOURCES_OFFERED = 50  # The fullest ones. A longer menu is of no use, and slow to build.
+
+
+class ReviewPage(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._listing = queue.Listing([], {})
+        self._listings, self._cases = Latest(workspace.tasks, self), Latest(workspace.tasks, self)
+        self._just_opened = True
+
+        self.warnings = self._tab()
+        self.suggestions = self._tab()
+        self.warnings.setChecked(True)
+        tabs = QButtonGroup(self)
+        tabs.addButton(self.warnings)
+        tabs.addButton(self.suggestions)
+        self.source_filter = QComboBox(accessibleName=_("Source"), minimumContentsLength=24)
+        self.source_filter.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.source_filter.activated.connect(self._show_entries)
+        self.check_again = button(_("Check everything again"), self._check_again)
+
+        self.list = QueueList(workspace)
+        self.list.selectionModel().selectionChanged.connect(self._show_selection)
+        self.evidence = Evidence()
+        self.evidence.source_requested.connect(self._open_source)
+        self._several = EmptyState("", _("Approve or reject them all at once."))
+        self._detail = QStackedWidget()
+        self._detail.addWidget(self._several)
+        self._detail.addWidget(self.evidence)
+        self.approve = self._action(_("Approve"), ["A"], self._approve_selected)
+        self.approve.setProperty("role", "primary")
+        self.edit = self._action(_("Edit…"), ["E", "F2"], self._edit)
+        self.reject = self._action(_("Reject"), ["R", "Del"], self._reject_selected)
+        self.reject.setProperty("role", "danger")
+        self.whole_source = QPushButton(_("Whole source"))
+        self.source_menu = QMenu(self.whole_source)
+        self.source_menu.aboutToShow.connect(self._fill_source_menu)
+        self.whole_source.setMenu(self.source_menu)
+
+        self.empty = EmptyState("", "")
+        self._body = QStackedWidget()
+        self._body.addWidget(self.empty)
+        self._body.addWidget(self._two_columns())
+        self.setLayout(
+            column(
+                row(label(_("Review"), "title", wrap=False), None, self.check_again),
+                row(self.warnings, self.suggestions, None, self.source_filter),
+                self._body,
+                margin=20,
+                spacing=12,
+            )
+        )
+        self._show_entries()
+        workspace.changed.connect(self._notice)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._just_opened = True
+        self._refresh()
+
+    def _tab(self) -> QPushButton:
+        tab = button("", self._show_entries)
+        tab.setCheckable(True)
+        return tab
+
+    def _action(self, text: str, keys: list[str], act: Callable[[], None]) -> QPushButton:
+        made = button(text, act)
+        made.setToolTip(_("Key: {key}").format(key=keys[0]))
+        for key in keys:
+            shortcut = QShortcut(QKeySequence(key), self.list, made.click)
+            shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
+            shortcut.setAutoRepeat(False)
+        return made
+
+    def _two_columns(self) -> QWidget:
+        keys = label(_("Keys: A approves, E edits, R rejects."), "muted")
+        actions = row(self.approve, self.edit, self.reject, None, self.whole_source)
+        layout = row(column(self.list, keys), column(self._detail, actions), spacing=20)
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 3)
+        both = QWidget()
+        both.setLayout(layout)
+        return both
+
+    def _notice(self, changes: ChangeSet) -> None:
+        if self.isVisible() and (changes.tables & {"reviews", "containers"} or changes.changed):
+            self._refresh()
+
+    def _refresh(self) -> None:
+        database = self._workspace.parts.database
+        self._listings.run(lambda: database.read(queue.listing), self._receive)
+
+    def _receive(self, listing: queue.Listing) -> None:
+        self._listing = listing
+        opened, self._just_opened = self._just_opened, False
+        if opened and listing.entries and not self._entries_of_tab():
+            (self.suggestions if self.warnings.isChecked() else self.warnings).setChecked(True)
+        self._show_entries()
+        if opened:
+            self.list.setFocus()
+
+    def _entries_of_tab(self) -> list[Entry]:
+        offers = self.suggestions.isChecked()
+        return [e for e in self._listing.entries if (e.reason in SUGGESTIONS) == offers]
+
+    def _show_entries(self) -> None:
+        entries = self._entries_of_tab()
+        offers = sum(entry.reason in SUGGESTIONS for entry in self._listing.entries)
+        warnings = len(self._listing.entries) - offers
+        self.warnings.setText(_("Warnings ({count})").format(count=warnings))
+        self.suggestions.setText(_("Suggestions ({count})").format(count=offers))
+        chosen = self._offer_sources(entries)
+        self.list.show_ids([e.memory_id for e in entries if chosen in (None, e.source_id)])
+        self._body.setCurrentIndex(1 if entries else 0)
+        if self.warnings.isChecked():
+            heading = _("Nothing suspicious")
+            hint = _("Text that tries to steer the assistant, or holds a secret, waits here.")
+        else:
+            heading = _("No suggestions")
+            hint = _("Facts that Keepsake is unsure of, and imported memories, wait here.")
+        self.empty.heading.setText(heading)
+        self.empty.explanation.setText(hint)
+        self._show_selection()
+
+    def _offer_sources(self, entries: list[Entry]) -> int | None:
+        """Fill the filter, and give the source that it is set to."""
+        box, chosen = self.source_filter, self.source_filter.currentData()
+        counts = Counter(entry.source_id for entry in entries if entry.source_id is not None)
+        if not box.view().isVisible():
+            box.clear()
+            box.addItem(_("All sources"))
+            for source_id, count in counts.most_common(_SOURCES_OFFERED):
+                name = wording.source_name(self._listing.sources[source_id])
+                box.addItem(f"{name} ({count})", source_id)
+            box.setCurrentIndex(max(0, box.findData(chosen)))
+        box.setVisible(len(counts) > 1)
+        current: int | None = box.currentData()
+        return current
+
+    def _show_selection(self) -> None:
+        ids = self.list.selected_ids()
+        shown = self.evidence.case
+        if len(ids) != 1:
+            words = plural("{count} item selected", "{count} items selected", len(ids))
+            self._several.heading.setText(words.format(count=len(ids)))
+            self._several.explanation.setVisible(bool(ids))
+            self._show_case(None)
+            return
+        self._enable_actions(shown is not None and [shown.item.memory.id] == ids)
+        database = self._workspace.parts.database
+        self._cases.run(
+            lambda: [Case.of(item) for item in database.read(queue.items, ids)], self._receive_case
+        )
+
+    def _receive_case(self, found: list[Case]) -> None:
+        if [case.item.memory.id for case in found] == self.list.selected_ids()[:2] and found:
+            self._show_case(found[0])
+
+    def _show_case(self, case: Case | None) -> None:
+        self._detail.setCurrentWidget(self.evidence if case else self._several)
+        self.evidence.show_case(case)
+        self._enable_actions(bool(self.list.selected_ids()))
+
+    def _enable_actions(self, on_show: bool) -> None:
+        """A decision applies only to what the user can see, so it waits for the item to load."""
+        self.approve.setEnabled(on_show)
+        self.reject.setEnabled(on_show)
+        self.edit.setEnabled(on_show and self.evidence.case is not None)
+        self.whole_source.setEnabled(on_show and self._source() is not None)
+
+    def _source(self) -> Container | None:
+        return self.evidence.case.item.source if self.evidence.case else None
+
+    def _approve_selected(self) -> None:
+        self._approve(self.list.selected_ids())
+
+    def _reject_selected(self) -> None:
+        self._reject(self.list.selected_ids())
+
+    def _approve(self, ids: list[int]) -> None:
+        approve = self._workspace.parts.review.approve
+        if len(ids) == 1 or self.suggestions.isChecked():
+            self._decide(approve, ids)
+            return
+        question = _("Approve {count} warnings?").format(count=len(ids))
+        detail = _("The assistant will be able to recall them in any conversation.")
+        confirm(self, question, detail, _("Approve"), lambda: self._decide(approve, ids))
+
+    def _reject(self, ids: list[int]) -> None:
+        reject, case = self._workspace.parts.review.reject, self.evidence.case
+        memory = case.item.memory if case else None
+        own_message = memory and memory.kind == Kind.EPISODE and memory.origin == Origin.USER
+        if len(ids) == 1 and not own_message:
+            self._decide(reject, ids)
+            return
+        question = plural("Reject {count} item?", "Reject {count} items?", len(ids))
+        detail = _("What you reject is erased for good, with all that was made from it.")
+        question = question.format(count=len(ids))
+        confirm(self, question, detail, _("Reject"), lambda: self._decide(reject, ids))
+
+    def _decide(self, decide: Callable[[list[int]], None], ids: list[int]) -> None:
+        decided = set(ids)
+        left = [entry for entry in self._listing.entries if entry.memory_id not in decided]
+        self._receive(queue.Listing(left, self._listing.sources))
+        self.list.setFocus()
+
+        def put_back(error: Exception) -> None:
+            self._workspace.notify(str(error))
+            self._refresh()
+
+        self._workspace.tasks.command(self, lambda: decide(ids), failed=put_back)
+
+    def _edit(self) -> None:
+        if self.evidence.case:
+            EditDialog(self._workspace, self.evidence.case.item, self).open()
+
+    def _fill_source_menu(self) -> None:
+        menu, source, workspace = self.source_menu, self._source(), self._workspace
+        menu.clear()
+        if source is None:
+            return
+        ids = [e.memory_id for e in self._entries_of_tab() if e.source_id == source.id]
+        name, review = wording.source_name(source), workspace.parts.review
+        menu.addAction(
+            _("Approve all ({count})").format(count=len(ids)), lambda: self._approve(ids)
+        )
+        menu.addAction(_("Reject all ({count})").format(count=len(ids)), lambda: self._reject(ids))
+        menu.addSeparator()
+        if source.distrusted:
+            menu.addAction(
+                _("Trust this source again"),
+                lambda: workspace.tasks.command(self, lambda: review.trust_again(source.id)),
+            )
+        else:
+            menu.addAction(
+                _("Distrust this source…"),
+                lambda: ask_to_distrust(workspace, self, source.id, name),
+            )
+
+    def _open_source(self) -> None:
+        if self.evidence.case is None:
+            return
+        memory = self.evidence.case.item.memory
+        has_place = memory.kind in (Kind.EPISODE, Kind.PASSAGE)
+        signal = self._workspace.show_in_context if has_place else self._workspace.show_memory
+        signal.emit(memory.id)
+
+    def _check_again(self) -> None:
+        def report(count: int) -> None:
+            words = plural(
+                "Checking {count} memory again. Anything suspicious will appear in Review.",
+                "Checking {count} memories again. Anything suspicious will appear in Review.",
+                count,
+            )
+            self._workspace.notify(words.format(count=count))
+
+        screening = self._workspace.parts.screening
+        self._workspace.tasks.run(self, screening.check_everything_again, report)
