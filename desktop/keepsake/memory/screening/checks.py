@@ -5,8 +5,8 @@ from typing import Any
 
 from keepsake.domain.concerns import Concern, Verdict
 from keepsake.domain.jobs import Priority
-from keepsake.domain.memories import Kind, NewMemory, State, StoredMemory
-from keepsake.memory.screening import holding, structure, trust
+from keepsake.domain.memories import Kind, NewMemory, StoredMemory
+from keepsake.memory.screening import structure, trust
 from keepsake.vault import decisions, memories, reviews
 from keepsake.vault.transaction import Transaction
 
@@ -16,7 +16,7 @@ def store_checked(
 ) -> StoredMemory:
     """Store `new` in the state that it asks for, or held. The classifier sees it at intake."""
     stored = memories.add(tx, replace(new, origin=trust.inherited_origin(tx, new)), priority)
-    stored = holding.tie_to_held_question(tx, stored)
+    stored = trust.tie_to_held_question(tx, stored)
     concern = _concern(tx, stored)
     return reviews.hold(tx, stored.id, concern) if concern else stored
 
@@ -34,11 +34,8 @@ def rewrite_checked(tx: Transaction, memory_id: int, **changes: Any) -> StoredMe
     if earlier:
         found = structure.structural_concern(after.text) if rewritten else earlier
         return reviews.hold(tx, memory_id, found or replace(earlier, span=None))
-    if concern := _concern(tx, after):
-        holding.hold(tx, {memory_id: concern})
-    elif before.state == State.HELD:
-        holding.release_dependants(tx, [memory_id])
-    return memories.get(tx, memory_id)
+    concern = _concern(tx, after)
+    return reviews.hold(tx, memory_id, concern) if concern else after
 
 
 def was_approved(tx: Transaction, memory: StoredMemory) -> bool:

@@ -18,7 +18,10 @@ def hold(tx: Transaction, concerns: Mapping[int, Concern]) -> None:
     Other summaries are deleted, and written again without them.
     """
     while concerns:
+        usable = [m for m in memories.get_many(tx, concerns) if m.state == State.ACTIVE]
         held = [reviews.hold(tx, memory_id, concern) for memory_id, concern in concerns.items()]
+        for fact in (memory for memory in usable if memory.kind == Kind.SLOT):
+            facts.restore_earlier(tx, fact)
         for message in filter(_is_question, held):
             for reply_id in review_queue.replies_following(tx, message):
                 lineage.link(tx, reply_id, message.id)
@@ -28,17 +31,6 @@ def hold(tx: Transaction, concerns: Mapping[int, Concern]) -> None:
             for dependant in lineage.derived_from(tx, concerns)
             if dependant.state != State.HELD and not _stands_alone(tx, dependant)
         }
-
-
-def tie_to_held_question(tx: Transaction, memory: StoredMemory) -> StoredMemory:
-    """A recorded or imported reply names no source, but it was made from the message before it."""
-    if memory.kind != Kind.EPISODE or memory.origin != Origin.ASSISTANT or memory.sources:
-        return memory
-    question_id = review_queue.held_question_before(tx, memory)
-    if question_id is None:
-        return memory
-    lineage.link(tx, memory.id, question_id)
-    return memories.get(tx, memory.id)
 
 
 def release(tx: Transaction, held: Sequence[StoredMemory]) -> None:
@@ -52,10 +44,6 @@ def release(tx: Transaction, held: Sequence[StoredMemory]) -> None:
                 memories.update(tx, memory.id, state=state)
         admission.admit(tx, [memory for memory in held if memory.screened], Priority.LIVE)
         held = _freed_by(tx, [memory.id for memory in held])
-
-
-def release_dependants(tx: Transaction, source_ids: Sequence[int]) -> None:
-    release(tx, _freed_by(tx, source_ids))
 
 
 def _freed_by(tx: Transaction, source_ids: Sequence[int]) -> list[StoredMemory]:

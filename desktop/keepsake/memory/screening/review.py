@@ -91,6 +91,6 @@ def _trust_again(tx: Transaction, container_id: int) -> None:
     holding.release(tx, held)
     # A reply to a message that the check held has to go on waiting for that message.
     tied = [
-        holding.tie_to_held_question(tx, m) for m in memories.get_many(tx, [m.id for m in held])
+        trust.tie_to_held_question(tx, m) for m in memories.get_many(tx, [m.id for m in held])
     ]
     holding.hold(tx, {m.id: concern for m in tied if (concern := trust.trust_concern(tx, m))})

@@ -56,9 +56,9 @@ def _conclude(
         if concern and was_approved(tx, memory):
             concern = None
         if memory.id not in waiting:
-            concern = concern or trust.trust_concern(tx, holding.tie_to_held_question(tx, memory))
-        elif waiting[memory.id].reason not in _SAY_NOTHING_OF_THE_TEXT:
-            concern = None
+            concern = concern or trust.trust_concern(tx, trust.tie_to_held_question(tx, memory))
+        elif concern is None or waiting[memory.id].reason not in _SAY_NOTHING_OF_THE_TEXT:
+            concern = waiting[memory.id]  # Held again, to pull back what an edit left in use.
         if concern:
             concerns[memory.id] = concern
     holding.hold(tx, concerns)

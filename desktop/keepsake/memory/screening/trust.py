@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from keepsake.domain.concerns import Concern, Reason
 from keepsake.domain.memories import Kind, Origin, State, StoredMemory, least_trusted
 from keepsake.domain.text import normalised
-from keepsake.vault import containers, memories
+from keepsake.vault import containers, lineage, memories, review_queue
 from keepsake.vault.transaction import Transaction
 
 
@@ -30,6 +30,17 @@ def trust_concern(tx: Transaction, memory: StoredMemory) -> Concern | None:
     if any(source.state == State.HELD for source in memories.get_many(tx, memory.sources)):
         return Concern(Reason.HELD_SOURCE)
     return None
+
+
+def tie_to_held_question(tx: Transaction, memory: StoredMemory) -> StoredMemory:
+    """A recorded or imported reply names no source, but it was made from the message before it."""
+    if memory.kind != Kind.EPISODE or memory.origin != Origin.ASSISTANT or memory.sources:
+        return memory
+    question_id = review_queue.held_question_before(tx, memory)
+    if question_id is None:
+        return memory
+    lineage.link(tx, memory.id, question_id)
+    return memories.get(tx, memory.id)
 
 
 def _is_adopted(source: StoredMemory) -> bool:

@@ -64,7 +64,7 @@ def _words() -> dict[Reason, tuple[str, str]]:
         Reason.HIDDEN_TEXT: (
             _("Contains disguised text"),
             _(
-                "Part of it is invisible, encoded or in look-alike letters. A model reads it anyway."
+                "Part of it is invisible, encoded or in look-alike letters, yet a model reads it."
             ),
         ),
         Reason.STEERING: (
