@@ -4,7 +4,7 @@ import os
 from pathlib import PurePosixPath
 from typing import Any
 
-from huggingface_hub import HfApi, hf_hub_download
+from huggingface_hub import HfApi, RepoFile, hf_hub_download
 from tqdm import tqdm
 
 from keepsake.models.helpers.channel import Channel
@@ -17,8 +17,8 @@ _OTHER_RUNTIMES = {"onnx", "openvino", "runs"}
 def serve(channel: Channel) -> None:
     name = channel.receive()["name"]
     channel.when_parent_goes(lambda: os._exit(1))
-    siblings = HfApi().model_info(name, files_metadata=True).siblings or []
-    sizes = {file.rfilename: file.size or 0 for file in siblings}
+    entries = HfApi().list_repo_tree(name, recursive=True)
+    sizes = {entry.path: entry.size for entry in entries if isinstance(entry, RepoFile)}
     files = needed_files(list(sizes))
     total, finished = sum(sizes[file] for file in files), 0
 

@@ -10,7 +10,7 @@ from rattler.install import InstallerReporter
 
 from keepsake.models.helpers.channel import Channel
 
-# conda-forge's one macOS build uses the graphics chip. Elsewhere the others bring gigabytes of CUDA.
+# The one macOS build uses the graphics chip. Elsewhere, other builds bring gigabytes of CUDA.
 _SPEC = "ollama >=0.24" if sys.platform == "darwin" else "ollama >=0.24 cpu*"
 
 
