@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from huggingface_hub import HfApi, RepoFile, hf_hub_download
-from tqdm import tqdm
+from huggingface_hub.utils.tqdm import tqdm
 
 from keepsake.models.helpers.channel import Channel
 from keepsake.models.hub import WEIGHT_SUFFIXES
@@ -22,7 +22,7 @@ def serve(channel: Channel) -> None:
     files = needed_files(list(sizes))
     total, finished = sum(sizes[file] for file in files), 0
 
-    class Report(tqdm):  # type: ignore[misc]
+    class Report(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
             super().__init__(disable=True)
             self.received = options.get("initial", 0)

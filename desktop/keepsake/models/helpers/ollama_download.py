@@ -34,7 +34,7 @@ async def _install(folder: Path, cache: Path, channel: Channel) -> None:
         cache_dir=cache / "packages",
         execute_link_scripts=False,
         show_progress=False,
-        reporter=_Reporter(channel, total),
+        reporter=_Reporter(channel, total),  # type: ignore[abstract]
     )
     channel.send(done=total, total=total, finished=True)
 

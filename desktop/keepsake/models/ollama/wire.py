@@ -30,7 +30,7 @@ def load_body(info: ModelInfo) -> dict[str, Any]:
 
 
 def chat_body(info: ModelInfo, request: ChatRequest) -> dict[str, Any]:
-    body = load_body(info) | {
+    body: dict[str, Any] = load_body(info) | {
         "messages": [_message(message) for message in request.messages],
         "stream": True,
         "think": False,

@@ -1,0 +1,102 @@
+"""One long download's progress, with Cancel and Retry."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import QLocale, Signal
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from keepsake.domain.errors import CancelledError, KeepsakeError
+from keepsake.domain.translation import _
+from keepsake.domain.work import Cancellation, OnProgress, Progress
+from keepsake.ui.kit.widgets import button, column, label, row
+from keepsake.ui.kit.workspace import Workspace
+
+Work = Callable[[OnProgress, Cancellation], object]
+
+_STEPS = 1000  # The bar counts in 32 bits, which gigabytes overflow.
+_REPORT_SECONDS = 0.1
+
+
+def size_text(size: int) -> str:
+    decimals = 1 if size >= 10**9 else 0
+    return QLocale().formattedDataSize(size, decimals, QLocale.DataSizeFormat.DataSizeSIFormat)
+
+
+class Download(QWidget):
+    """Hidden until it starts. Destroying it, or locking, cancels its work."""
+
+    succeeded = Signal()
+    stopped = Signal()
+    """It failed or was cancelled."""
+    retry_asked = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._cancel = Cancellation()
+        self.step = label()
+        self.amount = label(role="muted", wrap=False)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName(_("Progress"))
+        self.problem = label(role="error")
+        self.cancel_button = button(_("Cancel"), self.cancel)
+        self.retry_button = button(_("Retry"), self.retry_asked.emit)
+        heading = row(self.step, self.amount)
+        heading.setStretch(0, 1)
+        status = column(heading, self.bar, self.problem, spacing=4)
+        layout = row(status, self.cancel_button, self.retry_button, spacing=12)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        workspace.closing.connect(self.cancel)
+        self.hide()
+
+    def start(self, work: Work) -> None:
+        cancel = self._cancel = Cancellation()
+        self.destroyed.connect(lambda: cancel.cancel())
+        tasks = self._workspace.tasks
+        last, last_at = Progress(""), 0.0
+
+        def report(progress: Progress) -> None:
+            nonlocal last, last_at
+            same = (progress.step, progress.total) == (last.step, last.total)
+            if not same or time.monotonic() - last_at > _REPORT_SECONDS:
+                last, last_at = progress, time.monotonic()
+                tasks.post(self, lambda: self._show_progress(progress))
+
+        self._show_running(True)
+        self._show_progress(Progress(_("Getting ready…")))
+        self.show()
+        self.cancel_button.setFocus()
+        tasks.run(self, lambda: work(report, cancel), self._succeed, self._fail)
+
+    def cancel(self) -> None:
+        self._cancel.cancel()
+
+    def _show_progress(self, progress: Progress) -> None:
+        self.step.setText(progress.step)
+        self.bar.setMaximum(_STEPS if progress.total else 0)
+        self.amount.clear()
+        if progress.total:
+            self.bar.setValue(_STEPS * progress.done // progress.total)
+            done, total = size_text(progress.done), size_text(progress.total)
+            self.amount.setText(_("{done} of {total}").format(done=done, total=total))
+
+    def _show_running(self, running: bool) -> None:
+        for widget in (self.step, self.amount, self.bar, self.cancel_button):
+            widget.setVisible(running)
+        for widget in (self.problem, self.retry_button):
+            widget.setVisible(not running)
+
+    def _succeed(self, result: object) -> None:
+        self.hide()
+        self.succeeded.emit()
+
+    def _fail(self, error: KeepsakeError) -> None:
+        if isinstance(error, CancelledError):
+            self.hide()
+        else:
+            self.problem.setText(str(error))
+            self._show_running(False)
+            self.retry_button.setFocus()
+        self.stopped.emit()
