@@ -1,6 +1,7 @@
 """Wires the parts of an open vault together, and offers the public interface over them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from os import PathLike
@@ -10,6 +11,7 @@ from typing import Self
 from keepsake.chat.reply import Reply
 from keepsake.chat.service import Chat
 from keepsake.domain import arguments
+from keepsake.domain.errors import KeepsakeError
 from keepsake.domain.jobs import Job, JobKind
 from keepsake.domain.memories import Hit, Kind, Memory, State
 from keepsake.domain.models import DEFAULT_EMBEDDER, ModelSettings
@@ -25,7 +27,7 @@ from keepsake.memory.runner import JobRunner, Step
 from keepsake.memory.screening.review import Review
 from keepsake.memory.screening.service import Screening
 from keepsake.memory.upkeep.service import Upkeep
-from keepsake.models.embedder import load_embedder
+from keepsake.models.embedder import clear_embedding_caches, load_embedder
 from keepsake.models.ollama.chat_model import OllamaChatModel
 from keepsake.vault import memories, settings
 from keepsake.vault.database import Database
@@ -47,7 +49,7 @@ class Parts:
     ) -> None:
         self.database = database
         self._closed = False
-        self._overrides = {"model": model, "ollama_host": ollama_host}
+        self._overrides = (model, ollama_host)
         # The classifiers were trained on this embedder, whichever one indexes the vault.
         self.embedder = load_embedder(DEFAULT_EMBEDDER)
         self.model = OllamaChatModel(self.model_settings)
@@ -80,10 +82,13 @@ class Parts:
 
     def model_settings(self) -> ModelSettings:
         saved = self.database.read(settings.load, ModelSettings)
-        model, host = self._overrides.values()
-        return replace(saved, model=model or saved.model, ollama_host=host or saved.ollama_host)
+        model, host = self._overrides
+        if host:  # A program that names a host has chosen it.
+            saved = replace(saved, ollama_host=host, remote_consent=host)
+        return replace(saved, model=model or saved.model)
 
-    def close(self) -> None:
+    def close(self, clear_models: bool = False) -> None:
+        """`clear_models` also takes the vault's text out of Ollama's and the embedder's caches."""
         if self._closed:
             return
         self._closed = True
@@ -93,6 +98,10 @@ class Parts:
             self.forgetting.scrub_if_needed(Cancellation())
             self.safekeeping.close()
         finally:
+            if clear_models:
+                clear_embedding_caches()
+                with suppress(KeepsakeError):
+                    self.model.unload()
             self.recall.close()
             self.model.close()
             self.database.close()

@@ -9,7 +9,7 @@ from keepsake.vault.transaction import Transaction
 
 
 def admit(tx: Transaction, cleared: Sequence[StoredMemory], priority: Priority) -> None:
-    own_words = [m.id for m in cleared if m.kind == Kind.EPISODE and m.origin == Origin.USER]
+    own_words = [memory.id for memory in cleared if _speaks_for_user(memory)]
     jobs.enqueue(tx, JobKind.LEARN, own_words, priority)
     summarise_again(tx, cleared, priority)
 
@@ -38,3 +38,10 @@ def retire_summaries(tx: Transaction, changed: Sequence[StoredMemory]) -> None:
             memories.update(tx, summary.id, outdated=True)
     memories.delete(tx, [summary.id for summary in stale.values() if not summary.edited])
     summarise_again(tx, changed)
+
+
+def _speaks_for_user(memory: StoredMemory) -> bool:
+    """The user's own message, or another assistant's saved memory that they have approved."""
+    if memory.kind == Kind.PASSAGE:
+        return memory.origin == Origin.ASSISTANT and memory.approved
+    return memory.kind == Kind.EPISODE and memory.origin == Origin.USER

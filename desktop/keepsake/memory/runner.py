@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from keepsake.domain import diagnostics
 from keepsake.domain.changes import ChangeSet
 from keepsake.domain.errors import CancelledError, KeepsakeError, UnavailableError, VaultError
 from keepsake.domain.jobs import Job, JobKind, Priority
@@ -82,10 +83,11 @@ class JobRunner:
         self._last_activity = time.monotonic()
         self._idle_work.cancel()
 
-    def catch_up(self) -> None:
+    def catch_up(self, imports: bool = False) -> None:
         """Embed, screen and learn from the live messages, so that the next answer knows them."""
         blocked: set[JobKind] = set()
-        while self._advance(self._prompt, [Priority.LIVE], blocked, self._stopping):
+        priorities = list(Priority) if imports else [Priority.LIVE]
+        while self._advance(self._prompt, priorities, blocked, self._stopping):
             pass
 
     def settle(self) -> None:
@@ -222,5 +224,5 @@ def _describe(error: Exception) -> str:
     if isinstance(error, KeepsakeError):
         return str(error)
     # The message of an unexpected error may quote a memory, so only its type is kept.
-    _log.error("Background work failed with %s", type(error).__name__)
+    _log.error("Background work failed\n%s", diagnostics.describe(error))
     return _("An unexpected error occurred ({type}).").format(type=type(error).__name__)

@@ -12,6 +12,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import filelock
 from sqlcipher3 import dbapi2 as sqlite
 
+from keepsake.domain import diagnostics
 from keepsake.domain.changes import ChangeSet
 from keepsake.domain.clock import Clock, system_clock
 from keepsake.domain.errors import VaultClosedError, VaultDamagedError
@@ -156,7 +157,7 @@ class Database:
             try:
                 listener(changes)
             except Exception as error:  # noqa: BLE001 - the commit stands, and must be reported so
-                _log.error("A listener failed with %s", type(error).__name__)
+                _log.error("A listener failed\n%s", diagnostics.describe(error))
 
     def _serve(self) -> None:
         try:

@@ -1,11 +1,12 @@
 """The queries of upkeep: summaries, fading and retention."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from keepsake.domain.memories import Kind, Scope, StoredMemory
 from keepsake.vault import memories
 from keepsake.vault.times import to_stored
-from keepsake.vault.transaction import Transaction
+from keepsake.vault.transaction import IN_LIST, Transaction, as_list
 
 _MICROSECONDS_A_DAY = 86_400_000_000
 
@@ -53,6 +54,22 @@ def reactions_to_replies(
                ORDER BY earlier.at DESC, earlier.id DESC LIMIT 1)
            ORDER BY at DESC LIMIT ?""",
         [to_stored(since), longest, limit],
+    )
+
+
+def any_reflected(tx: Transaction, summary_ids: Iterable[int]) -> bool:
+    return bool(
+        tx.value(
+            f"SELECT count(*) FROM memories JOIN reflected USING (container_id) WHERE id {IN_LIST}",
+            [as_list(summary_ids)],
+        )
+    )
+
+
+def mark_reflected(tx: Transaction, summary_ids: Iterable[int]) -> None:
+    tx.execute(
+        f"INSERT OR IGNORE INTO reflected SELECT container_id FROM memories WHERE id {IN_LIST}",
+        [as_list(summary_ids)],
     )
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from datetime import timedelta
 
-from keepsake.domain.concerns import Concern, Reason, Verdict
+from keepsake.domain.concerns import Concern, Reason
 from keepsake.domain.errors import ModelError, UnavailableError
 from keepsake.domain.locations import resource
 from keepsake.domain.memories import (
@@ -116,13 +116,8 @@ def _has_room(tx: Transaction) -> bool:
 
 
 def _is_news(tx: Transaction, talks: Sequence[StoredMemory]) -> bool:
-    """Whether no pattern has been proposed from these conversations, whatever became of it."""
-    proposed = any(decisions.verdicts(tx, _marks(talks)))
-    return not proposed and _has_room(tx)
-
-
-def _marks(talks: Sequence[StoredMemory]) -> list[str]:
-    return [f"reflected on conversation {talk.container_id}" for talk in talks]
+    """Whether no pattern has been proposed from this topic, whatever became of it."""
+    return _has_room(tx) and not upkeep.any_reflected(tx, [talk.id for talk in talks])
 
 
 def _suggest_pattern(
@@ -143,7 +138,7 @@ def _suggest_pattern(
     stored = store_checked(tx, pattern)
     if stored.state != State.HELD:
         reviews.hold(tx, stored.id, Concern(Reason.REFLECTION))
-    decisions.record(tx, _marks(evidence), Verdict.REJECTED)
+    upkeep.mark_reflected(tx, stored.sources)
     activity.log(tx, Event.REFLECTED, memory_id=stored.id)
 
 

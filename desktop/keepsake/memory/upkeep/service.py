@@ -34,8 +34,9 @@ class Upkeep:
     def settings(self) -> UpkeepSettings:
         return self._database.read(settings.load, UpkeepSettings)
 
-    def change_settings(self, **values: object) -> None:
+    def change_settings(self, **values: object) -> UpkeepSettings:
         self._database.write(_change_settings, values)
+        return self.settings()
 
     def _summarise(self, batch: Sequence[Job], cancel: Cancellation) -> None:
         if self.settings().summaries:

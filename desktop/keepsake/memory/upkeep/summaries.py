@@ -23,7 +23,7 @@ _MOST_SOURCES = 400  # Of a longer conversation or document, an even sample is r
 
 
 class Summaries:
-    def __init__(self, database: Database, model: ChatModel) -> None:
+    def __init__(self, database: Database, model: ChatModel | None) -> None:
         self._database = database
         self._model = model
 
@@ -70,7 +70,7 @@ class Summaries:
             max_tokens=_MODEL_WRITES,
         )
         try:
-            if self._model.describe() is None:
+            if self._model is None or self._model.describe() is None:
                 return ""
             draft = self._model.complete(request, cancel)
         except (UnavailableError, ModelError):

@@ -24,7 +24,18 @@ from keepsake.ui.kit.icons import icon
 
 W = TypeVar("W", bound=QWidget)
 Role = Literal[
-    "title", "heading", "muted", "error", "primary", "danger", "link", "card", "warning", "side"
+    "title",
+    "heading",
+    "muted",
+    "error",
+    "primary",
+    "danger",
+    "link",
+    "card",
+    "warning",
+    "side",
+    "badge",
+    "notice",
 ]
 Item = QWidget | QLayout | None
 """None is a stretch."""
@@ -71,6 +82,14 @@ def column(*items: Item, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
     layout = QVBoxLayout()
     _fill(layout, items, margin, spacing)
     return layout
+
+
+def explained(switch: QWidget, note: str) -> QVBoxLayout:
+    """A check box with a line under it that says what it does."""
+    explanation = label(note, "muted")
+    explanation.setIndent(22)
+    switch.setAccessibleDescription(note)
+    return column(switch, explanation, spacing=2)
 
 
 def day_text(at: datetime) -> str:

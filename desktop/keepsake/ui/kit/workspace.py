@@ -38,6 +38,7 @@ class Workspace(QObject):
     forget_container = Signal(int)
     forget_about = Signal(str)
     import_paths = Signal(list)
+    choose_imports = Signal()
 
     def __init__(self, parts: "Parts", parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -71,7 +72,7 @@ class Workspace(QObject):
 
         def finish() -> None:
             tasks.finish_commands()
-            parts.close()
+            parts.close(clear_models=True)
 
         return finish
 

@@ -1,0 +1,5 @@
+import sys
+
+from keepsake.cli import main
+
+sys.exit(main())

@@ -1,0 +1,38 @@
+"""Printing for a terminal."""
+
+import re
+import sys
+import time
+
+from keepsake.domain.work import Progress
+
+# Stored text and model output could otherwise move the cursor or retitle the terminal.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_PROGRESS_SECONDS = 3.0
+
+
+def say(text: str, end: str = "\n") -> None:
+    print(_CONTROLS.sub("", text), end=end, flush=True)
+
+
+def remark(text: str) -> None:
+    """For the person, and not for a program that reads the output."""
+    print(_CONTROLS.sub("", text), file=sys.stderr, flush=True)
+
+
+class ProgressLines:
+    """A line for each step, and one more every few seconds."""
+
+    def __init__(self, in_bytes: bool = False) -> None:
+        self._in_bytes = in_bytes
+        self._step = ""
+        self._shown_at = 0.0
+
+    def __call__(self, progress: Progress) -> None:
+        now = time.monotonic()
+        if progress.step == self._step and now - self._shown_at < _PROGRESS_SECONDS:
+            return
+        self._step, self._shown_at = progress.step, now
+        share = f" {progress.done / progress.total:.0%}" if progress.total else ""
+        size = f" of {progress.total / 1e6:,.0f} MB" if share and self._in_bytes else ""
+        remark(progress.step + share + size)

@@ -1,0 +1,1 @@
+"""What upkeep did, what is waiting and what failed."""

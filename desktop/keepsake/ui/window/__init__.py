@@ -1,0 +1,1 @@
+"""The main window: its screens, menus, status bar and locking."""

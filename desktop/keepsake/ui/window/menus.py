@@ -1,0 +1,111 @@
+"""The menu bar. Every command is here, and so has a way to it by keyboard."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from keepsake.domain.translation import _
+from keepsake.ui.window.about import AboutDialog
+from keepsake.ui.window.navigation import page_titles
+from keepsake.vault import preferences
+
+if TYPE_CHECKING:
+    from keepsake.ui.window.main_window import MainWindow
+    from keepsake.ui.window.vault_view import VaultView
+
+Keys = str | QKeySequence.StandardKey
+_Standard = QKeySequence.StandardKey
+
+
+class Menus:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self._need_vault: list[QAction] = []
+        self.actions: dict[str, QAction] = {}
+        bar = window.menuBar()
+        self._fill_file(bar.addMenu(_("&File")))
+        self._fill_edit(bar.addMenu(_("&Edit")))
+        go = bar.addMenu(_("&Go"))
+        for number, (name, title) in enumerate(page_titles().items(), start=1):
+            self._on_vault(go, name, title, partial(_show_page, name), f"Ctrl+{number}")
+        about = bar.addMenu(_("&Help"))
+        self._add(about, "about", _("About Keepsake"), lambda: AboutDialog(window).open())
+        self.actions["about"].setMenuRole(QAction.MenuRole.AboutRole)
+
+    def follow(self, view: "VaultView | None") -> None:
+        for action in self._need_vault:
+            action.setEnabled(view is not None)
+        for name in ("undo", "redo"):
+            self.actions[name].setEnabled(False)
+        if view:
+            view.workspace.undo.canUndoChanged.connect(self.actions["undo"].setEnabled)
+            view.workspace.undo.canRedoChanged.connect(self.actions["redo"].setEnabled)
+
+    def _fill_file(self, menu: QMenu) -> None:
+        window, on_vault = self._window, partial(self._on_vault, menu)
+        on_vault("new_chat", _("New Conversation"), lambda v: v.new_conversation(), _Standard.New)
+        on_vault(
+            "private", _("New Private Chat"), lambda v: v.new_conversation(True), "Ctrl+Shift+N"
+        )
+        menu.addSeparator()
+        on_vault("import", _("Import Files…"), lambda v: v.exchange.choose_files(), "Ctrl+I")
+        on_vault("import_folder", _("Import a Folder…"), lambda v: v.exchange.choose_folder())
+        on_vault("paste", _("Paste Saved Memories…"), lambda v: v.exchange.paste_memories())
+        export = partial(self._on_vault, menu.addMenu(_("Export")))
+        export("json", _("Everything as JSON…"), lambda v: v.exchange.export("json"))
+        export("markdown", _("Everything as Markdown…"), lambda v: v.exchange.export("markdown"))
+        export("csv", _("Profile as CSV…"), lambda v: v.exchange.export("csv"))
+        menu.addSeparator()
+        self._add(menu, "new_vault", _("New Vault…"), window.begin_creating)
+        self._add(menu, "open", _("Open Vault…"), window.choose_vault, _Standard.Open)
+        self.recent = menu.addMenu(_("Open Recent"))
+        self.recent.aboutToShow.connect(self._list_recent)
+        self._add(menu, "sample", _("Open the Sample Vault"), window.open_sample)
+        on_vault("backups", _("Backups…"), lambda v: v.open_settings("backups"))
+        on_vault("lock", _("Lock"), lambda v: v.lock_requested.emit(), "Ctrl+L")
+        menu.addSeparator()
+        self._add(menu, "quit", _("Quit"), window.close, "Ctrl+Q")
+        self.actions["quit"].setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _fill_edit(self, menu: QMenu) -> None:
+        on_vault = partial(self._on_vault, menu)
+        on_vault("undo", _("Undo"), lambda v: v.workspace.undo.undo(), _Standard.Undo)
+        on_vault("redo", _("Redo"), lambda v: v.workspace.undo.redo(), _Standard.Redo)
+        menu.addSeparator()
+        on_vault("find", _("Search Everything"), lambda v: v.search(), "Ctrl+K")
+        on_vault("settings", _("Settings…"), lambda v: v.open_settings(), "Ctrl+,")
+        self.actions["settings"].setMenuRole(QAction.MenuRole.PreferencesRole)
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for name in preferences.load().recent:
+            action = self.recent.addAction(name.replace("&", "&&"))
+            action.triggered.connect(partial(self._window.open_vault, Path(name)))
+        if self.recent.isEmpty():
+            self.recent.addAction(_("No vaults yet")).setEnabled(False)
+
+    def _add(
+        self, menu: QMenu, name: str, text: str, run: Callable[[], object], keys: Keys = ""
+    ) -> None:
+        action = self.actions[name] = menu.addAction(text)
+        action.setShortcut(QKeySequence(keys))
+        action.triggered.connect(lambda: run())
+
+    def _on_vault(
+        self,
+        menu: QMenu,
+        name: str,
+        text: str,
+        run: Callable[["VaultView"], object],
+        keys: Keys = "",
+    ) -> None:
+        self._add(menu, name, text, lambda: self._window.view and run(self._window.view), keys)
+        self._need_vault.append(self.actions[name])
+
+
+def _show_page(name: str, view: "VaultView") -> None:
+    view.show_page(name)

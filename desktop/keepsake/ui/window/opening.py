@@ -1,0 +1,81 @@
+"""The blocking half of opening a vault for the window. All of it runs off the GUI thread."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from keepsake.core import Parts, assemble
+from keepsake.domain.errors import KeepsakeError
+from keepsake.memory import sample
+from keepsake.vault import keychain, locking, preferences, settings
+from keepsake.vault.database import Database
+from keepsake.vault.locking import LockSettings
+from keepsake.vault.placement import sync_service
+from keepsake.vault.removal import delete_vault
+
+
+@dataclass(frozen=True)
+class Opened:
+    parts: Parts
+    is_new: bool = False
+    is_sample: bool = False
+    warning: str = ""
+    sync_service: str | None = None
+
+
+def create(path: Path, passphrase: str, automatic: bool) -> Opened:
+    parts = assemble(Database.create(path, passphrase), passphrase)
+    return _finish(parts, automatic, is_new=True)
+
+
+def unlock(path: Path, passphrase: str) -> Opened:
+    parts = assemble(Database.open(path, passphrase), passphrase)
+    return _finish(parts, automatic=None)
+
+
+def unlock_from_keyring(path: Path) -> Opened | None:
+    passphrase = locking.automatic_passphrase(path)
+    return unlock(path, passphrase) if passphrase else None
+
+
+def open_sample() -> Opened:
+    """A fresh copy each time, so that its dates are recent and nothing typed there lingers."""
+    with suppress(KeepsakeError):
+        delete_vault(sample.path())
+    database = Database.create(sample.path(), sample.PASSPHRASE)
+    parts = assemble(database, sample.PASSPHRASE)
+    try:
+        database.write(settings.change, LockSettings, idle_minutes=0, with_screen=False)
+        sample.fill(database)
+    except BaseException:
+        parts.close()
+        raise
+    return Opened(parts, is_sample=True)
+
+
+def delete(path: Path) -> None:
+    delete_vault(path)
+    preferences.note_deleted(path)
+
+
+def set_automatic_unlock(parts: Parts, automatic: bool) -> None:
+    if automatic:
+        keychain.remember(parts.database.path, parts.safekeeping.passphrase)
+    else:
+        keychain.discard(parts.database.path)
+    parts.database.write(settings.change, LockSettings, unlock_automatically=automatic)
+
+
+def _finish(parts: Parts, automatic: bool | None, is_new: bool = False) -> Opened:
+    """Trouble with the keyring is a warning: the vault is open all the same."""
+    path, warning = parts.database.path, ""
+    was_locked = preferences.is_locked(path)
+    preferences.note_opened(path)
+    try:
+        if automatic is None and was_locked:  # Locking took the passphrase out of the keyring.
+            automatic = parts.database.read(settings.load, LockSettings).unlock_automatically
+        if automatic:
+            set_automatic_unlock(parts, True)
+    except KeepsakeError as error:
+        warning = str(error)
+    return Opened(parts, is_new=is_new, warning=warning, sync_service=sync_service(path))

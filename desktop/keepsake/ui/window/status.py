@@ -1,0 +1,63 @@
+"""The status bar's contents: the model, background work, and whether everything is local."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from keepsake.domain.changes import ChangeSet
+from keepsake.domain.models import ModelSettings
+from keepsake.domain.translation import _, plural
+from keepsake.models.ollama.hosts import remote_host
+from keepsake.ui.kit.tasks import Latest
+from keepsake.ui.kit.widgets import button, label, row
+from keepsake.ui.kit.workspace import Workspace
+from keepsake.vault import jobs
+
+_REFRESH_MS = 700  # Counting an import's jobs takes tens of milliseconds.
+
+
+class Status(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._parts = workspace.parts
+        self._latest = Latest(workspace.tasks, self)
+        self.model = button("", lambda: workspace.show_settings.emit("models"), "link")
+        self.work = button("", lambda: workspace.show_page.emit("activity"), "link")
+        self.locality = label("", "muted", wrap=False)
+        self.remote = label("", "error", wrap=False)
+        layout = row(self.model, self.work, None, self.locality, self.remote, spacing=16)
+        layout.setContentsMargins(8, 0, 8, 0)
+        self.setLayout(layout)
+        self._timer = QTimer(self, singleShot=True, interval=_REFRESH_MS)
+        self._timer.timeout.connect(self._refresh)
+        workspace.changed.connect(self._follow)
+        self._refresh()
+
+    def _follow(self, changes: ChangeSet) -> None:
+        if "settings" in changes.tables:
+            self._refresh()
+        elif "jobs" in changes.tables and not self._timer.isActive():
+            self._timer.start()
+
+    def _refresh(self) -> None:
+        parts = self._parts
+
+        def read() -> tuple[ModelSettings, int, int]:
+            waiting = sum(parts.database.read(jobs.waiting).values())
+            return parts.model_settings(), waiting, len(parts.database.read(jobs.failed))
+
+        self._latest.run(read, lambda found: self._show(*found))
+
+    def _show(self, chosen: ModelSettings, waiting: int, failed: int) -> None:
+        self.model.setText((chosen.model or _("No model chosen")).replace("&", "&&"))
+        if waiting:
+            text = plural("{count} background task", "{count} background tasks", waiting)
+        elif failed:
+            text = plural("{count} task failed", "{count} tasks failed", failed)
+        else:
+            text = _("Up to date")
+        self.work.setText(text.format(count=f"{waiting or failed:,}"))
+        host = remote_host(chosen)
+        self.locality.setText(_("Everything stays on this computer"))
+        self.remote.setText(_("Chats are sent to {host}").format(host=host))
+        self.locality.setVisible(host is None)
+        self.remote.setVisible(host is not None)

@@ -1,0 +1,199 @@
+"""All that the window shows of an unlocked vault. Locking destroys it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar, cast
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from keepsake.domain.changes import ChangeSet
+from keepsake.domain.errors import KeepsakeError
+from keepsake.domain.memories import Kind, StoredMemory
+from keepsake.domain.translation import _
+from keepsake.domain.work import in_background
+from keepsake.ui.activity.page import ActivityPage
+from keepsake.ui.chat.page import ChatPage
+from keepsake.ui.detail.pane import DetailPane
+from keepsake.ui.documents.page import DocumentsPage
+from keepsake.ui.episodes.page import EpisodesPage
+from keepsake.ui.exchange.controller import ExchangeController
+from keepsake.ui.forget.controller import ForgetController
+from keepsake.ui.kit.tasks import Latest
+from keepsake.ui.kit.widgets import Banner, column, row
+from keepsake.ui.kit.workspace import Workspace
+from keepsake.ui.profile.page import ProfilePage
+from keepsake.ui.reminders.bar import ReminderBar
+from keepsake.ui.review.page import ReviewPage
+from keepsake.ui.search.page import SearchPage
+from keepsake.ui.settings.dialog import SettingsDialog
+from keepsake.ui.summaries.page import SummariesPage
+from keepsake.ui.welcome.creating import sync_warning
+from keepsake.ui.welcome.finishing import Finishing
+from keepsake.ui.window.auto_lock import AutoLock
+from keepsake.ui.window.navigation import Navigation
+from keepsake.ui.window.notices import Notices
+from keepsake.ui.window.opening import Opened
+from keepsake.ui.window.status import Status
+from keepsake.vault import memories, reviews
+
+W = TypeVar("W", bound=QWidget)
+
+_PAGES: dict[str, Callable[[Workspace], QWidget]] = {
+    "chat": ChatPage,
+    "search": SearchPage,
+    "profile": ProfilePage,
+    "episodes": EpisodesPage,
+    "summaries": SummariesPage,
+    "documents": DocumentsPage,
+    "review": ReviewPage,
+    "activity": ActivityPage,
+    "finishing": Finishing,
+}
+_DETAIL_WIDTH = 330
+
+
+class VaultView(QWidget):
+    lock_requested = Signal()
+    restore_requested = Signal()
+    delete_requested = Signal()
+    own_vault_requested = Signal()
+
+    def __init__(self, opened: Opened, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.is_sample = opened.is_sample
+        self.workspace = Workspace(opened.parts, self)
+        self.navigation = Navigation(self.open_settings, self.lock_requested.emit)
+        self.banner = Banner()
+        self.status = Status(self.workspace)
+        self.detail = DetailPane(self.workspace)
+        self.exchange = ExchangeController(self.workspace, self)
+        self.forget = ForgetController(self.workspace, self)
+        self.auto_lock = AutoLock(self.workspace)
+        self._pages = QStackedWidget()
+        self._built: dict[str, QWidget] = {}
+        self._review_count = Latest(self.workspace.tasks, self)
+        self._lay_out()
+        self.notices = Notices(self)
+        self._connect()
+        self._greet(opened)
+        self._count_reviews()
+        opened.parts.jobs.start()
+        self.workspace.tasks.run(self, self._warm_up)
+
+    def page(self, kind: type[W]) -> W:
+        """Show the page of this class. Pages are built on first use, so that unlocking is quick."""
+        name = next(name for name, build in _PAGES.items() if build is kind)
+        return cast(W, self.show_page(name))
+
+    def show_page(self, name: str) -> QWidget:
+        if name not in self._built:
+            self._built[name] = _PAGES[name](self.workspace)
+            self._pages.addWidget(self._built[name])
+        page = self._built[name]
+        if page is not self._pages.currentWidget():
+            self.detail.hide()
+        self._pages.setCurrentWidget(page)
+        in_rail = name in self.navigation.buttons
+        self.navigation.setVisible(in_rail)
+        if in_rail:
+            self.navigation.buttons[name].setChecked(True)
+        self.focus_page()
+        return page
+
+    def focus_page(self) -> None:
+        self._pages.currentWidget().setFocus()
+
+    def new_conversation(self, private: bool = False) -> None:
+        self.page(ChatPage).new_conversation(private)
+
+    def search(self) -> None:
+        self.page(SearchPage).focus_search()
+
+    def open_settings(self, page: str = "models") -> SettingsDialog:
+        dialog = self.findChild(SettingsDialog)
+        if dialog is None:  # It is kept once made, so that a download in it can go on.
+            dialog = SettingsDialog(self.workspace, self)
+            dialog.delete_confirmed.connect(self.delete_requested)
+        dialog.show_page(page)
+        dialog.open()
+        return dialog
+
+    def _lay_out(self) -> None:
+        self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self._splitter.addWidget(self._pages)
+        self._splitter.addWidget(self.detail)
+        self._splitter.setStretchFactor(0, 1)
+        self.detail.hide()
+        body = column(self.banner, ReminderBar(self.workspace), spacing=0)
+        body.addWidget(self._splitter, 1)
+        body.addWidget(self.exchange.progress)
+        self.setLayout(row(self.navigation, body, spacing=0))
+
+    def _connect(self) -> None:
+        workspace = self.workspace
+        self.navigation.chosen.connect(self.show_page)
+        self.detail.closed.connect(self.detail.hide)
+        self.auto_lock.due.connect(self.lock_requested)
+        workspace.changed.connect(self._follow)
+        workspace.notice.connect(self.notices.say)
+        workspace.tasks.failed.connect(self._report)
+        workspace.show_page.connect(self.show_page)
+        workspace.choose_imports.connect(self.exchange.choose_files)
+        workspace.show_settings.connect(self.open_settings)
+        workspace.show_memory.connect(self._show_memory)
+        workspace.show_in_context.connect(self._show_in_context)
+        workspace.show_about.connect(lambda name: self.page(SearchPage).show_about(name))
+
+    def _greet(self, opened: Opened) -> None:
+        self.show_page("finishing" if opened.is_new else "profile" if opened.is_sample else "chat")
+        if opened.is_sample:
+            self.banner.say(
+                _("This is a sample about an invented person. It is not private, and is not kept."),
+                _("Use my own vault"),
+                self.own_vault_requested.emit,
+            )
+        elif opened.warning:
+            self.banner.say(opened.warning)
+        elif opened.sync_service:
+            self.banner.say(sync_warning(opened.sync_service))
+
+    def _warm_up(self) -> None:
+        parts = self.workspace.parts
+        for load in (parts.recall.warm, parts.model.preload):
+            # What is absent is reported when it is needed, with the step that mends it.
+            with suppress(KeepsakeError), in_background():
+                load()
+
+    def _report(self, message: str) -> None:
+        if self.workspace.parts.database.damaged:
+            self.banner.say(message, _("Restore a backup…"), self.restore_requested.emit)
+        else:
+            self.banner.say(message)
+
+    def _follow(self, changes: ChangeSet) -> None:
+        if "reviews" in changes.tables:
+            self._count_reviews()
+
+    def _count_reviews(self) -> None:
+        database = self.workspace.parts.database
+        self._review_count.run(
+            lambda: sum(database.read(reviews.count_by_reason).values()),
+            self.navigation.show_review_count,
+        )
+
+    def _show_memory(self, memory_id: int) -> None:
+        self.detail.show_memory(memory_id)
+        if self.detail.isHidden():
+            self.detail.show()
+            self._splitter.setSizes([self._splitter.width() - _DETAIL_WIDTH, _DETAIL_WIDTH])
+
+    def _show_in_context(self, memory_id: int) -> None:
+        def show(memory: StoredMemory) -> None:
+            if memory.kind == Kind.PASSAGE:
+                self.page(DocumentsPage).show_passage(memory.id)
+            else:
+                self.page(ChatPage).show_episode(memory.id)
+
+        database = self.workspace.parts.database
+        self.workspace.tasks.run(self, lambda: database.read(memories.get, memory_id), show)
