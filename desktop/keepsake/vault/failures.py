@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlcipher3 import dbapi2 as sqlite
 
-from keepsake.domain.errors import VaultDamagedError, VaultError, VaultInUseError
+from keepsake.domain.errors import KeepsakeError, VaultDamagedError, VaultError, VaultInUseError
 from keepsake.domain.translation import _
 
 
@@ -23,6 +23,23 @@ def explained(path: Path) -> Iterator[None]:
         raise explanation from error
     except OSError as error:
         raise _explain_system(error, path) from error
+
+
+@contextmanager
+def of_backup(folder: Path) -> Iterator[None]:
+    """Blame the backup's folder, in an error that lets other work on the vault go on."""
+    try:
+        yield
+    except (OSError, sqlite.OperationalError) as error:
+        if isinstance(error, sqlite.OperationalError) and _means_damage(str(error)):
+            raise
+        cause = error.strerror if isinstance(error, OSError) else str(error)
+        raise KeepsakeError(
+            _(
+                "No backup could be written to {folder} ({cause}). The vault itself is safe. "
+                "Connect that drive, free some space on it, or choose another folder."
+            ).format(folder=folder, cause=cause)
+        ) from error
 
 
 def damaged(path: Path) -> VaultDamagedError:
@@ -72,12 +89,16 @@ def _explain_sqlite(message: str, path: Path) -> VaultError | None:
         return read_only(path)
     if "database is locked" in message:
         return in_use(path)
-    # SQLCipher reports a page that fails its checksum as a bare "SQL logic error".
-    if "malformed" in message or message in ("file is not a database", "SQL logic error"):
+    if _means_damage(message):
         return damaged(path)
     if "disk I/O error" in message or "unable to open database" in message:
         return _disk_failed(path, message)
     return None
+
+
+def _means_damage(message: str) -> bool:
+    # SQLCipher reports a page that fails its checksum as a bare "SQL logic error".
+    return "malformed" in message or message in ("file is not a database", "SQL logic error")
 
 
 def _explain_system(error: OSError, path: Path) -> VaultError:

@@ -26,3 +26,8 @@ def upgrade(connection: sqlite.Connection) -> None:
     finally:
         if connection.in_transaction:
             connection.rollback()
+
+
+def upgrade_fully(connection: sqlite.Connection) -> None:
+    while format_of(connection) < FORMAT:
+        upgrade(connection)

@@ -1,12 +1,16 @@
 """Creating and opening the encrypted file, without ever writing over one."""
 
 import os
+import shutil
 import stat
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import sqlite_vec
 from sqlcipher3 import dbapi2 as sqlite
 
+from keepsake.domain.clock import system_clock
 from keepsake.domain.errors import (
     InvalidInputError,
     VaultDamagedError,
@@ -15,20 +19,25 @@ from keepsake.domain.errors import (
 )
 from keepsake.domain.text import storable
 from keepsake.domain.translation import _
-from keepsake.vault import failures, migrations
+from keepsake.vault import backups, copies, failures, files, migrations
+from keepsake.vault.files import side_file as side_file
 
 PAGE_BYTES = 4096
 # Each page read from disk has to be decrypted. This holds the rows and keyword index of 100,000
 # memories, and is only taken as it is used.
 _CACHE_KIB = 192 * 1024
-_SETTINGS = (
+_COMMON_SETTINGS = (
+    "temp_store = MEMORY",  # FILE would write plaintext.
+    "foreign_keys = ON",
+)
+_VAULT_SETTINGS = (
     "journal_mode = WAL",
     "synchronous = FULL",
     "secure_delete = ON",
-    "temp_store = MEMORY",  # FILE would write plaintext.
-    "foreign_keys = ON",
     f"cache_size = -{_CACHE_KIB}",
 )
+# A working copy is thrown away after a crash, and is read through only once or twice.
+_COPY_SETTINGS = ("journal_mode = MEMORY", "synchronous = OFF", "cache_size = -16384")
 
 
 def quoted_passphrase(passphrase: str) -> str:
@@ -61,16 +70,15 @@ def create_file(path: Path, passphrase: str) -> sqlite.Connection:
             raise VaultError(
                 _("{path} already exists. Open it, or choose another name.").format(path=taken[0])
             )
-        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        files.create_private(path)
         connection = connect(path, passphrase)
         try:
             _configure(connection)
-            while migrations.format_of(connection) < migrations.FORMAT:
-                migrations.upgrade(connection)
+            migrations.upgrade_fully(connection)
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         except BaseException:
             connection.close()
-            path.unlink()
+            files.remove_database(path)
             raise
     return connection
 
@@ -89,8 +97,21 @@ def open_file(path: Path, passphrase: str) -> sqlite.Connection:
     return connection
 
 
-def side_file(path: Path, suffix: str) -> Path:
-    return path.with_name(path.name + suffix)
+@contextmanager
+def working_copy(source: Path, passphrase: str, beside: Path) -> Iterator[sqlite.Connection]:
+    """A passing copy of a closed vault, in today's format. `source` itself is only read."""
+    with files.scratch(side_file(beside, files.WORKING)) as copy:
+        shutil.copyfile(source, copy)
+        if side_file(source, "-wal").exists():
+            files.create_private(side_file(copy, "-wal"))
+            shutil.copyfile(side_file(source, "-wal"), side_file(copy, "-wal"))
+        if not copy.stat().st_size:
+            raise failures.damaged(source)
+        with closing(connect(copy, passphrase)) as connection:
+            _check_contents(connection, source)
+            _configure(connection, _COPY_SETTINGS)
+            migrations.upgrade_fully(connection)
+            yield connection
 
 
 def check_file(path: Path) -> None:
@@ -137,11 +158,18 @@ def _check_contents(connection: sqlite.Connection, path: Path) -> None:
         )
 
 
-def _configure(connection: sqlite.Connection) -> None:
-    for setting in _SETTINGS:
+def _configure(connection: sqlite.Connection, settings: tuple[str, ...] = _VAULT_SETTINGS) -> None:
+    for setting in (*_COMMON_SETTINGS, *settings):
         connection.execute(f"PRAGMA {setting}")
 
 
 def _upgrade(connection: sqlite.Connection, path: Path) -> None:
     while migrations.format_of(connection) < migrations.FORMAT:
+        # Beside the vault, so that a backup drive that is unplugged cannot keep it shut.
+        folder = backups.default_folder(path)
+        folder.mkdir(exist_ok=True, mode=0o700)
+        vault_id = copies.vault_id(connection)
+        copies.save(
+            connection, backups.new_path(folder, system_clock(), vault_id, backups.Occasion.UPGRADE)
+        )
         migrations.upgrade(connection)

@@ -1,0 +1,79 @@
+"""Making an older copy of the vault forget what the vault has forgotten since."""
+
+from keepsake.domain.memories import StoredMemory
+from keepsake.memory import admission
+from keepsake.memory.forgetting.erasing import without_forgotten
+from keepsake.vault import containers, decisions, erasures, lineage, memories, mentions, scrubbing
+from keepsake.vault.erasures import Erased, Ledger
+from keepsake.vault.transaction import Transaction
+
+
+def catch_up(tx: Transaction, ledger: Ledger) -> bool:
+    """Work on a passing copy, outside a transaction. Returns whether it held any of the text.
+
+    If so its keyword index is clean afterwards, and a compact copy of it holds no trace.
+    """
+    if not ledger.entries:
+        return False
+    tx.execute("BEGIN")
+    erasures.adopt(tx, ledger)
+    # A draft is not linked to the message that it became.
+    had_drafts = erasures.drop_drafts(tx)
+    had_memories = _erase_memories(tx, ledger)
+    had_titles = _erase_titles(tx, ledger)
+    changed = had_drafts or had_memories or had_titles
+    if changed or scrubbing.Place.VAULT in scrubbing.due(tx):
+        changed = True
+        scrubbing.rebuild_keywords(tx)
+        scrubbing.unflag(tx, scrubbing.Place.VAULT)
+    tx.execute("COMMIT")
+    return changed
+
+
+def _erase_memories(tx: Transaction, ledger: Ledger) -> bool:
+    named = set(erasures.still_present(tx, ledger.entries, Erased.MEMORY))
+    for container_id in erasures.still_present(tx, ledger.entries, Erased.CONTAINER):
+        named.update(mentions.members(tx, container_id))
+    # The vault has judged all that it shares with this copy. What it has since deleted or
+    # rewritten, such as an earlier summary or a corrected value, is left to judge here.
+    unjudged = {
+        key
+        for key, revision in erasures.revisions(tx).items()
+        if ledger.revisions.get(key) != revision
+    }
+    stale = memories.get_many(tx, sorted(unjudged - named))
+    left = without_forgotten(tx, [memory.text for memory in stale])
+    touched = [memory for memory, text in zip(stale, left, strict=True) if text != memory.text]
+    touched += [m for m in memories.get_many(tx, sorted(named)) if not _is_as_left(m, ledger)]
+    found = {memory.id: memory for memory in touched}
+    frontier = list(found)
+    while frontier:
+        derived = lineage.derived_from(tx, frontier)
+        fallen = {m.id: m for m in derived if m.id in unjudged and m.id not in found}
+        found.update(fallen)
+        frontier = list(fallen)
+    shortened = [ledger.shortened[key] for key in found if key in named and key in ledger.shortened]
+    for now in shortened:
+        memories.update(tx, now.id, text=now.text, pasted=now.pasted, label=now.label)
+    memories.delete(tx, found.keys() - {memory.id for memory in shortened})
+    admission.summarise_again(tx, list(found.values()))
+    return bool(found)
+
+
+def _is_as_left(memory: StoredMemory, ledger: Ledger) -> bool:
+    return memory.id in ledger.shortened and ledger.shortened[memory.id].text == memory.text
+
+
+def _erase_titles(tx: Transaction, ledger: Ledger) -> bool:
+    changed = False
+    for container_id in erasures.still_present(tx, ledger.entries, Erased.TITLE):
+        old, now = containers.get(tx, container_id), ledger.retitled.get(container_id)
+        if now is None and not mentions.members(tx, container_id):
+            containers.delete(tx, container_id)
+            changed = True
+            continue
+        title, key = (now.title, now.key) if now else ("", decisions.hidden_key(tx, old.key))
+        if (old.title, old.key) != (title, key):
+            containers.update(tx, container_id, title=title, key=key, location=None)
+            changed = True
+    return changed

@@ -1,0 +1,162 @@
+"""Finding the replies, summaries and titles that repeat what is being forgotten."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+
+from keepsake.domain.memories import Container, ContainerKind, Kind, Origin, Span, StoredMemory
+from keepsake.memory.forgetting import traces
+from keepsake.memory.forgetting.plan import Part, Removal, removal_of
+from keepsake.memory.forgetting.traces import Echo, Trace
+from keepsake.vault import containers, memories, mentions
+from keepsake.vault.mentions import Wording
+from keepsake.vault.transaction import Transaction
+
+# How many memories one act of forgetting may read. One memory gets a thorough search; a thousand
+# share the same effort, so that the dialog still opens within a second or two.
+_EFFORT = 20_000
+_FEWEST, _MOST = 8, 2_000
+
+
+def share_of_effort(searches: int) -> int:
+    return max(_FEWEST, min(_MOST, _EFFORT // max(1, searches)))
+
+
+class Echoes:
+    def __init__(
+        self, tx: Transaction, removals: Sequence[Removal], leaving: Collection[int]
+    ) -> None:
+        """Look for what repeats `removals`. Memories in `leaving` are already in the plan."""
+        self._tx = tx
+        self._leaving = leaving
+        self._traces = {removal.memory.id: traces.trace_of(removal) for removal in removals}
+        self._split = cache(traces.split)
+        wanted = {word for trace in self._traces.values() for word in trace.words}
+        self._limit = share_of_effort(len(wanted))
+        self._holders = {word: mentions.with_words(tx, [word], self._limit) for word in wanted}
+        self._seen_by = self._replies_that_saw()
+        rare = [ids for ids in self._holders.values() if len(ids) < self._limit]
+        wanted_ids = set().union(*rare, *self._seen_by.values())
+        self._others = mentions.wordings(tx, wanted_ids.difference(leaving))
+        self._telling = {key: self._telling_terms(trace) for key, trace in self._traces.items()}
+
+    def repeats(self) -> list[Removal]:
+        """A reply made from the memory goes whole. Any other loses the sentences that repeat it."""
+        whole: set[int] = set()
+        cuts: dict[int, list[Span]] = {}
+        for key, trace in self._traces.items():
+            for other in self._suspects(trace):
+                saw = other.id in self._seen_by[key]
+                for sentence in self._split(other.text):
+                    echo = trace.echo_in(sentence, self._telling[key])
+                    if echo >= (Echo.HINT if saw else Echo.CERTAIN):
+                        cuts.setdefault(other.id, []).append(sentence.span)
+                    if saw and echo >= Echo.REPEAT:
+                        whole.add(other.id)
+        return [
+            _removal(memory, cuts[memory.id], memory.id in whole)
+            for memory in memories.get_many(self._tx, sorted(cuts))
+        ]
+
+    def within(self, text: str, least: Echo = Echo.HINT) -> list[Span]:
+        """The sentences of `text` that echo anything being forgotten."""
+        return [
+            sentence.span
+            for sentence in self._split(text)
+            if any(
+                trace.echo_in(sentence, self._telling[key]) >= least
+                for key, trace in self._traces.items()
+            )
+        ]
+
+    def titles(self) -> list[Container]:
+        """The conversations whose title, or name, was made from what goes or gives it away."""
+        own: dict[int | None, list[Trace]] = {}
+        private: set[str] = set()
+        for key, trace in self._traces.items():
+            own.setdefault(trace.memory.container_id, []).append(trace)
+            if trace.memory.origin == Origin.USER:
+                value = traces.terms(traces.core(trace.memory.value or ""))
+                private |= self._telling[key] & (trace.names | value)
+        return [
+            conversation
+            for conversation in containers.newest_first(self._tx, ContainerKind.CONVERSATION)
+            if private & traces.terms(_names_of(conversation))
+            or self._made_from(conversation, own.get(conversation.id, []))
+        ]
+
+    def _made_from(self, conversation: Container, own: Sequence[Trace]) -> bool:
+        if not own:
+            return False
+        named = traces.terms(_names_of(conversation))
+        if any(named & self._telling[trace.memory.id] for trace in own):
+            return True
+        if conversation.title in ("", conversation.key):
+            return False
+        # Another assistant's title paraphrases the opening message, and may share no word with it.
+        opening = mentions.opening_of(self._tx, conversation.id)
+        return any(
+            trace.memory.id == opening or any(named & said for said in trace.sentences)
+            for trace in own
+        )
+
+    def _replies_that_saw(self) -> dict[int, set[int]]:
+        """For each memory, the replies that were given it or that follow it in its conversation."""
+        given = mentions.replies_given(self._tx, self._traces)
+        limit = share_of_effort(len(self._traces))
+        seen = {key: set(given.get(key, ())) for key in self._traces}
+        for key, trace in self._traces.items():
+            if trace.memory.kind == Kind.EPISODE and trace.memory.container_id is not None:
+                seen[key].update(
+                    mentions.replies_after(self._tx, trace.memory.container_id, key, limit)
+                )
+        for key, trace in self._traces.items():
+            if trace.memory.kind == Kind.SLOT:
+                seen[key].update(*(seen.get(source, ()) for source in trace.memory.sources))
+        return seen
+
+    def _rare_holders(self, word: str) -> list[Wording] | None:
+        """The other memories that have this word, or None if it is a common one."""
+        ids = self._holders[word]
+        if len(ids) >= self._limit:
+            return None
+        return [self._others[key] for key in ids if key in self._others]
+
+    def _telling_terms(self, trace: Trace) -> frozenset[str]:
+        """Its terms that nothing else has, but for summaries and later replies."""
+        return frozenset(
+            traces.term(word)
+            for word in trace.words
+            if (holders := self._rare_holders(word)) is not None
+            and all(_may_repeat(other, trace.memory) for other in holders)
+        )
+
+    def _suspects(self, trace: Trace) -> Iterator[Wording]:
+        found = {key for key in self._seen_by[trace.memory.id] if key in self._others}
+        for word in trace.words:
+            found.update(other.id for other in self._rare_holders(word) or ())
+        others = (self._others[key] for key in found)
+        return (other for other in others if _may_repeat(other, trace.memory))
+
+
+def _may_repeat(other: Wording, memory: StoredMemory) -> bool:
+    if other.kind == Kind.SUMMARY:
+        return True
+    is_reply = (other.kind, other.origin) == (Kind.EPISODE, Origin.ASSISTANT)
+    return is_reply and (other.id > memory.id or other.at >= memory.at or memory.kind == Kind.SLOT)
+
+
+def _removal(memory: StoredMemory, cuts: Sequence[Span], made_from_it: bool) -> Removal:
+    if memory.kind == Kind.EPISODE:
+        return Removal(memory, Part.REPLY) if made_from_it else removal_of(memory, Part.REPLY, cuts)
+    if is_users_own(memory):
+        return removal_of(memory, Part.DERIVED, cuts)
+    return Removal(memory, Part.DERIVED)
+
+
+def is_users_own(summary: StoredMemory) -> bool:
+    """Whether the user wrote or approved it, so that it cannot simply be made again."""
+    return summary.edited or summary.approved or not summary.sources
+
+
+def _names_of(conversation: Container) -> str:
+    return f"{conversation.title}\n{conversation.key}"

@@ -1,0 +1,148 @@
+"""Carrying out a plan, within one transaction."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from keepsake.domain.concerns import Verdict
+from keepsake.domain.memories import Container, Kind, StoredMemory
+from keepsake.domain.text import sentences
+from keepsake.memory import admission
+from keepsake.memory.forgetting import tracing
+from keepsake.memory.forgetting.plan import Part, Plan, Removal, has_words, moved, without
+from keepsake.memory.upkeep.vocabulary import content_words
+from keepsake.vault import (
+    containers,
+    decisions,
+    erasures,
+    lineage,
+    memories,
+    mentions,
+    reviews,
+    scrubbing,
+)
+from keepsake.vault.erasures import Erased
+from keepsake.vault.transaction import Transaction
+
+# A shorter sentence of a forgotten message ("Thanks a lot.") is too common to bar from imports.
+_FEWEST_WORDS_BARRED = 3
+_REFUSALS = (Verdict.FORGOTTEN, Verdict.REJECTED)
+
+
+def erase(tx: Transaction, ids: Iterable[int], verdict: Verdict | None) -> None:
+    """Remove these memories and what rests on them.
+
+    With a verdict they stay out of later imports, and leave the backups too.
+    """
+    carry_out(tx, tracing.plan_for(tx, ids, verdict), verdict)
+
+
+def erase_container(tx: Transaction, container_id: int, verdict: Verdict | None) -> None:
+    carry_out(tx, tracing.plan_for(tx, [], verdict, container_id), verdict)
+
+
+def without_forgotten(tx: Transaction, texts: Sequence[str]) -> list[str]:
+    """Each text less its forgotten or rejected parts: "" if that is all of it."""
+    if not erasures.any_refusal(tx):
+        return list(texts)
+    return [_without_forgotten(tx, text) for text in texts]
+
+
+def carry_out(tx: Transaction, plan: Plan, verdict: Verdict | None) -> None:
+    if plan == Plan():
+        return
+    emptied = emptied_by(tx, plan, verdict)
+    if verdict:
+        _record(tx, plan, emptied, verdict)
+    memories.delete(tx, [removal.memory.id for removal in plan.removals if removal.whole])
+    for removal in plan.removals:
+        if not removal.whole:
+            _cut(tx, removal)
+    for conversation in plan.titles:
+        _untitle(tx, conversation)
+    admission.summarise_again(tx, _to_summarise(plan))
+    for container in emptied:
+        containers.delete(tx, container.id)
+    scrubbing.flag(tx, scrubbing.Place.VAULT)
+
+
+def emptied_by(tx: Transaction, plan: Plan, verdict: Verdict | None) -> list[Container]:
+    """The containers that the plan leaves with nothing. Retry and the like leave theirs open."""
+    going = {removal.memory.id for removal in plan.removals if removal.whole}
+    touched = {removal.memory.container_id for removal in plan.removals if verdict}
+    touched.add(plan.container and plan.container.id)
+    return [
+        containers.get(tx, container_id)
+        for container_id in sorted(filter(None, touched))
+        if going.issuperset(mentions.members(tx, container_id))
+    ]
+
+
+def barred_texts(plan: Plan, emptied: Sequence[Container]) -> list[str]:
+    """What is hashed, so that no import brings it back."""
+    texts = [each.title for each in (*plan.titles, *emptied) if each.title]
+    for removal in plan.removals:
+        memory = removal.memory
+        if memory.kind == Kind.SUMMARY and removal.whole and removal.part != Part.CHOSEN:
+            continue  # It quotes sentences that stay.
+        texts += removal.pieces
+        if removal.whole and memory.kind in (Kind.EPISODE, Kind.PASSAGE):
+            said = [span.of(memory.text) for span in sentences(memory.text)]
+            texts += [text for text in said if len(content_words(text)) >= _FEWEST_WORDS_BARRED]
+    return texts
+
+
+def _record(tx: Transaction, plan: Plan, emptied: Sequence[Container], verdict: Verdict) -> None:
+    decisions.record(tx, barred_texts(plan, emptied), verdict)
+    erasures.note(tx, Erased.MEMORY, [removal.memory.id for removal in plan.removals])
+    erasures.note(tx, Erased.TITLE, [each.id for each in (*plan.titles, *emptied)])
+    erasures.note(tx, Erased.CONTAINER, [each.id for each in emptied if each == plan.container])
+    scrubbing.flag(tx, scrubbing.Place.BACKUPS)
+    tx.note_table("forgotten")
+
+
+def _cut(tx: Transaction, removal: Removal) -> None:
+    """Take sentences out of a text, and move every span that points into it."""
+    memory, cuts = removal.memory, removal.cuts
+    quotes = mentions.quotes_in(tx, memory.id)
+    concern = reviews.concerns(tx, [memory.id]).get(memory.id)
+    memories.update(
+        tx,
+        memory.id,
+        text=without(memory.text, cuts),
+        pasted=tuple(filter(None, (moved(span, memory.text, cuts) for span in memory.pasted))),
+        outdated=memory.kind == Kind.SUMMARY and bool(memory.sources),
+    )
+    for quoting, quote in quotes.items():
+        if left := moved(quote, memory.text, cuts):
+            lineage.link(tx, quoting, memory.id, left)
+        else:
+            lineage.unlink(tx, quoting, [memory.id])
+    if concern and concern.span:
+        reviews.hold(tx, memory.id, replace(concern, span=moved(concern.span, memory.text, cuts)))
+
+
+def _untitle(tx: Transaction, conversation: Container) -> None:
+    containers.update(tx, conversation.id, title="", key=decisions.hidden_key(tx, conversation.key))
+
+
+def _to_summarise(plan: Plan) -> list[StoredMemory]:
+    """A summary that the user chose to forget is not made again until its sources change."""
+    return [
+        removal.memory
+        for removal in plan.removals
+        if (removal.memory.kind, removal.part) != (Kind.SUMMARY, Part.CHOSEN)
+    ]
+
+
+def _without_forgotten(tx: Transaction, text: str) -> str:
+    spans = sentences(text)
+    parts = [span.of(text) for span in spans] if len(spans) > 1 else []
+    whole, *verdicts = decisions.verdicts(tx, [text, *parts])
+    if whole in _REFUSALS:
+        return ""
+    cuts = [span for span, verdict in zip(spans, verdicts, strict=False) if verdict in _REFUSALS]
+    if not cuts:
+        return text
+    left = without(text, cuts)
+    # What was left after one forgetting may have gone in a later one.
+    return _without_forgotten(tx, left) if has_words(left) else ""

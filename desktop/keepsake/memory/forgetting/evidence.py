@@ -1,0 +1,97 @@
+"""What goes with a fact: its earlier values, and the sentences in which the user said it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from keepsake.domain.memories import Kind, Origin, Span, State, StoredMemory
+from keepsake.domain.text import words
+from keepsake.memory.forgetting import traces
+from keepsake.memory.forgetting.plan import Part, Removal, removal_of
+from keepsake.memory.learning import slots, timeline
+from keepsake.vault import lineage, memories, mentions
+from keepsake.vault.transaction import Transaction
+
+
+def history(tx: Transaction, facts: Sequence[StoredMemory]) -> list[StoredMemory]:
+    """Past values of these facts. Of a slot with many values, only those of the chosen one."""
+    by_slot: dict[tuple[str, str], list[StoredMemory]] = defaultdict(list)
+    for fact in facts:
+        by_slot[timeline.parts(fact)[:2]].append(fact)
+    found: dict[int, StoredMemory] = {}
+    for (subject, slot), chosen in by_slot.items():
+        past = [f for f in timeline.neighbours(tx, subject, slot) if f.state != State.ACTIVE]
+        found.update((fact.id, fact) for fact in _past_of(chosen, past, slot))
+    return list(found.values())
+
+
+def _past_of(
+    chosen: Sequence[StoredMemory], past: Sequence[StoredMemory], slot: str
+) -> Iterator[StoredMemory]:
+    values = {slots.stems(fact.value or "") for fact in chosen}
+    yield from (fact for fact in past if slots.stems(fact.value or "") in values)
+    current = [fact for fact in chosen if fact.state == State.ACTIVE]
+    ended = [fact for fact in past if fact.state == State.SUPERSEDED and fact.slot == slot]
+    if current and not slots.describe(slot).many:
+        yield from ended
+        return
+    ended_at: dict[datetime | None, list[StoredMemory]] = defaultdict(list)
+    for fact in ended:
+        ended_at[fact.valid_until].append(fact)
+    corrected = [fact for fact in current if fact.edited]
+    while corrected:
+        earlier = ended_at.pop(corrected.pop().at, [])
+        corrected += [fact for fact in earlier if fact.edited]
+        yield from earlier
+
+
+def sentences_behind(tx: Transaction, facts: Sequence[StoredMemory], limit: int) -> list[Removal]:
+    """The sentences that state these facts. `limit` bounds the search for each one's repeats."""
+    found: dict[int, StoredMemory] = {}
+    cuts: dict[int, list[Span]] = defaultdict(list)
+    for fact in facts:
+        for message, spans in _statements(tx, fact, limit):
+            if spans:
+                found[message.id] = message
+                cuts[message.id] += spans
+    return [removal_of(found[key], Part.EVIDENCE, spans) for key, spans in cuts.items()]
+
+
+def _statements(
+    tx: Transaction, fact: StoredMemory, limit: int
+) -> Iterator[tuple[StoredMemory, list[Span]]]:
+    value = fact.value or ""
+    quotes = lineage.quotes(tx, fact.id)
+    said: list[frozenset[str]] = []
+    for source in memories.get_many(tx, quotes):
+        if source.kind in (Kind.EPISODE, Kind.PASSAGE):
+            stating = _stating(source.text, value, quotes[source.id])
+            said += [sentence.terms for sentence in stating]
+            yield source, [sentence.span for sentence in stating]
+    for ending in memories.get_many(tx, mentions.ending_of(tx, fact.id)):
+        yield ending, [s.span for s in traces.split(ending.text) if traces.states(s, value)]
+    # Said again where learning has not linked it: not yet, or because it is held or paused.
+    for other in mentions.wordings(
+        tx, mentions.with_words(tx, words(traces.core(value)), limit)
+    ).values():
+        if (other.kind, other.origin) == (Kind.EPISODE, Origin.USER) and other.id not in quotes:
+            again = [s.span for s in traces.split(other.text) if _restates(s, fact, said)]
+            if again:
+                yield memories.get(tx, other.id), again
+
+
+def _stating(text: str, value: str, quote: Span | None) -> list[traces.Sentence]:
+    every = traces.split(text)
+    stating = [
+        sentence
+        for sentence in every
+        if traces.states(sentence, value)
+        or (quote and sentence.span.start < quote.end and quote.start < sentence.span.end)
+    ]
+    return stating or [s for s in every if s.terms & traces.terms(value)] or every
+
+
+def _restates(sentence: traces.Sentence, fact: StoredMemory, said: list[frozenset[str]]) -> bool:
+    if not traces.states(sentence, fact.value or ""):
+        return False
+    return sentence.terms in said

@@ -1,0 +1,113 @@
+"""Forgetting, its Undo, and the scrub that makes it final."""
+
+import time
+from collections.abc import Collection, Sequence
+
+from keepsake.domain.concerns import Verdict
+from keepsake.domain.errors import NotFoundError
+from keepsake.domain.text import words
+from keepsake.domain.translation import _
+from keepsake.domain.work import Cancellation, is_background
+from keepsake.memory.forgetting import erasing, tracing, undoing
+from keepsake.memory.forgetting.catching_up import catch_up
+from keepsake.memory.forgetting.plan import Plan
+from keepsake.memory.upkeep.vocabulary import content_words
+from keepsake.models.embedder import clear_embedding_caches
+from keepsake.vault import erasures, mentions, scrubbing, snapshots
+from keepsake.vault.database import Database
+from keepsake.vault.erasures import Ledger
+from keepsake.vault.safekeeping import Safekeeping
+from keepsake.vault.scrubbing import Place
+from keepsake.vault.transaction import Transaction
+
+UNDO_SECONDS = 60.0
+"""How long idle time leaves Undo alone: enough to read the notice and think again."""
+
+
+class Forgetting:
+    def __init__(self, database: Database, safekeeping: Safekeeping) -> None:
+        self._database = database
+        self._safekeeping = safekeeping
+        self.undo_seconds = UNDO_SECONDS
+        self._undo: undoing.Undo | None = None  # Set and used on the vault's thread.
+        self._undo_until = 0.0
+        self._retry_backups = True
+
+    def forget(self, ids: Sequence[int]) -> None:
+        """Erase these with all that the Forget dialog ticks."""
+        self._database.write(_forget_existing, ids)
+        clear_embedding_caches()
+
+    def about(self, topic: str) -> list[int]:
+        """The memories that name this person or thing."""
+        return self._database.read(mentions.about, content_words(topic) or words(topic))
+
+    def preview(self, ids: Sequence[int], container_id: int | None = None) -> Plan:
+        return self._database.read(tracing.plan_for, ids, Verdict.FORGOTTEN, container_id)
+
+    def forget_undoably(
+        self,
+        ids: Sequence[int],
+        container_id: int | None = None,
+        spared: Collection[int] = (),
+        spared_titles: Collection[int] = (),
+    ) -> Plan:
+        """Forget what `preview` shows, as it stands now, less what the user unticked."""
+
+        def forget(tx: Transaction) -> Plan:
+            plan = tracing.plan_for(tx, ids, Verdict.FORGOTTEN, container_id)
+            self._undo = undoing.forget_undoably(tx, plan.sparing(spared, spared_titles))
+            self._undo_until = time.monotonic() + self.undo_seconds
+            return self._undo.plan
+
+        done = self._database.write(forget)
+        clear_embedding_caches()
+        return done
+
+    def undo(self) -> None:
+        """Take back the last `forget_undoably`."""
+
+        def take_back(tx: Transaction) -> None:
+            undoing.take_back(tx, self._undo)
+            self._undo, self._undo_until = None, 0.0
+
+        self._database.write(take_back)
+
+    def scrub_if_needed(self, cancel: Cancellation) -> None:
+        """Leave no trace of what was deleted, in the vault and then in its backups."""
+        while is_background() and (left := self._undo_until - time.monotonic()) > 0:
+            cancel.wait(left)
+            cancel.check()
+        retry = self._retry_backups and bool(self._safekeeping.unreached())
+        ledger = self._database.read(self._scrub_vault, retry, is_background(), cancel)
+        if ledger is not None:
+            self._safekeeping.revise_backups(lambda copy: catch_up(copy, ledger), cancel)
+            self._retry_backups = False
+            self._database.write(_finish_backups, ledger)
+
+    def _scrub_vault(
+        self, tx: Transaction, retry: bool, patient: bool, cancel: Cancellation
+    ) -> Ledger | None:
+        """One call, so that nothing can be forgotten, or undone, half-way through it."""
+        due = scrubbing.due(tx)
+        if (not due and not retry) or (patient and time.monotonic() < self._undo_until):
+            return None
+        self._undo = None
+        if Place.VAULT in due:
+            scrubbing.scrub(tx, cancel)
+        return erasures.read_ledger(tx) if retry or Place.BACKUPS in due else None
+
+
+def _forget_existing(tx: Transaction, ids: Sequence[int]) -> None:
+    """An id that was forgotten before is no mistake. One that never existed is."""
+    highest = snapshots.last_memory(tx)
+    if unknown := [memory_id for memory_id in ids if not 0 < memory_id <= highest]:
+        raise NotFoundError(
+            _("There is no memory {id}, so nothing was forgotten.").format(id=unknown[0])
+        )
+    erasing.erase(tx, ids, Verdict.FORGOTTEN)
+
+
+def _finish_backups(tx: Transaction, ledger: Ledger) -> None:
+    if erasures.last_entry(tx) == ledger.last_entry:
+        scrubbing.unflag(tx, Place.BACKUPS)

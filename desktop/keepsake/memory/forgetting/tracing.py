@@ -1,0 +1,127 @@
+"""Working out what rests on the memories that the user chose."""
+
+from collections.abc import Iterable, Sequence
+
+from keepsake.domain.concerns import Verdict
+from keepsake.domain.memories import Kind, StoredMemory
+from keepsake.memory.forgetting import evidence, traces
+from keepsake.memory.forgetting.echoes import Echoes, is_users_own, share_of_effort
+from keepsake.memory.forgetting.plan import Part, Plan, Removal, removal_of
+from keepsake.vault import containers, lineage, memories, mentions
+from keepsake.vault.transaction import Transaction
+
+
+def plan_for(
+    tx: Transaction, ids: Iterable[int], verdict: Verdict | None, container_id: int | None = None
+) -> Plan:
+    """All that goes with these memories, and with all those of the container.
+
+    Without a verdict that is only what was derived from them. Rejecting also takes what repeats
+    them. Forgetting also takes a fact's history and the sentences behind it.
+    """
+    container = None if container_id is None else containers.get(tx, container_id)
+    members = mentions.members(tx, container.id) if container else []
+    chosen = memories.get_many(tx, [*ids, *members])
+    walk = _Walk(tx)
+    walk.take(Removal(memory, Part.CHOSEN) for memory in chosen)
+    if verdict == Verdict.FORGOTTEN:
+        walk.take_what_facts_rest_on([memory for memory in chosen if memory.kind == Kind.SLOT])
+    walk.take_derived()
+    # A rejected suggestion says only that the fact is wrong: the words behind it stay.
+    sought = [
+        removal
+        for removal in walk.removals.values()
+        if verdict == Verdict.FORGOTTEN or (verdict and removal.memory.kind != Kind.SLOT)
+        if removal.part != Part.REPLY and removal.memory.kind != Kind.SUMMARY
+    ]
+    if not sought:
+        return Plan(tuple(walk.removals.values()), (), container)
+    echoes = Echoes(tx, sought, set(walk.removals))
+    walk.take_repeats(echoes)
+    titles = [each for each in echoes.titles() if each != container]
+    return Plan(tuple(walk.removals.values()), tuple(titles), container)
+
+
+class _Walk:
+    """Follows derivations outwards from what has been taken so far."""
+
+    def __init__(self, tx: Transaction) -> None:
+        self._tx = tx
+        self.removals: dict[int, Removal] = {}
+        self._unfollowed: list[int] = []
+        self._values: dict[int, list[str]] = {}
+        """For each message, the forgotten values that it stated."""
+        self._kept: dict[int, StoredMemory] = {}
+        """Derived text that the user wrote or approved. It stays, less anything that it repeats."""
+
+    def take(self, removals: Iterable[Removal]) -> None:
+        for removal in removals:
+            earlier = self.removals.get(removal.memory.id)
+            if earlier is None or (removal.whole and not earlier.whole):
+                self.removals[removal.memory.id] = removal
+                self._unfollowed.append(removal.memory.id)
+
+    def take_what_facts_rest_on(self, facts: Sequence[StoredMemory]) -> None:
+        past = evidence.history(self._tx, facts)
+        self.take(Removal(fact, Part.HISTORY) for fact in past)
+        every = list({fact.id: fact for fact in (*facts, *past)}.values())
+        self.take(evidence.sentences_behind(self._tx, every, share_of_effort(len(every))))
+        for fact in every:
+            for source in fact.sources:
+                self._values.setdefault(source, []).append(fact.value or "")
+
+    def take_derived(self) -> None:
+        while self._unfollowed:
+            sources, self._unfollowed = self._unfollowed, []
+            derived = lineage.derived_from(self._tx, sources)
+            self.take(
+                Removal(memory, Part.REPLY if memory.kind == Kind.EPISODE else Part.DERIVED)
+                for memory in derived
+                if not self._is_gone(memory.id) and self._falls(memory)
+            )
+
+    def take_repeats(self, echoes: Echoes) -> None:
+        self.take(echoes.repeats())
+        self.take_derived()
+        while self._kept:
+            memory = self._kept.popitem()[1]
+            if memory.kind == Kind.SUMMARY:
+                cuts = echoes.within(memory.text)
+                if cuts and not self._is_gone(memory.id):
+                    self.removals.pop(memory.id, None)  # These cuts include any found before.
+                    self.take([removal_of(memory, Part.DERIVED, cuts)])
+            elif echoes.within(memory.value or "", traces.Echo.REPEAT):
+                self.take([Removal(memory, Part.DERIVED)])
+            self.take_derived()
+
+    def _falls(self, memory: StoredMemory) -> bool:
+        """Whether it goes whole, now that a source of it goes or is cut."""
+        gone = [self.removals[key] for key in memory.sources if self._is_gone(key)]
+        if memory.kind == Kind.SLOT:
+            return self._fact_falls(memory, gone)
+        if memory.kind != Kind.SUMMARY:
+            return bool(gone)
+        if not is_users_own(memory):
+            return True
+        self._kept[memory.id] = memory
+        return sum(each.memory.kind != Kind.SUMMARY for each in gone) == len(memory.sources)
+
+    def _fact_falls(self, fact: StoredMemory, gone: Sequence[Removal]) -> bool:
+        values = [value for key in fact.sources for value in self._values.get(key, ())]
+        stated = traces.split(fact.value or "")
+        if any(traces.states(sentence, value) for sentence in stated for value in values):
+            return True
+        if any(each.memory.kind == Kind.SUMMARY for each in gone):
+            self._kept[fact.id] = fact
+            return not (fact.approved or fact.edited)
+        # A message that goes as another fact's evidence leaves its other facts standing.
+        if sum(each.part != Part.EVIDENCE for each in gone) < len(fact.sources):
+            return False
+        return not fact.edited or any(
+            traces.states(sentence, fact.value or "")
+            for each in gone
+            for sentence in traces.split(each.memory.text)
+        )
+
+    def _is_gone(self, memory_id: int) -> bool:
+        return memory_id in self.removals and self.removals[memory_id].whole

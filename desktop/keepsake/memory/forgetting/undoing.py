@@ -1,0 +1,88 @@
+"""Undo for forgetting. It lives in memory alone, and ends at the scrub."""
+
+from dataclasses import dataclass, replace
+
+from keepsake.domain.concerns import Verdict
+from keepsake.domain.errors import InvalidInputError
+from keepsake.domain.jobs import Priority
+from keepsake.domain.memories import Kind, State
+from keepsake.domain.translation import _
+from keepsake.memory import admission
+from keepsake.memory.forgetting import erasing
+from keepsake.memory.forgetting.plan import Plan
+from keepsake.memory.learning import timeline
+from keepsake.vault import containers, decisions, erasures, memories, snapshots
+from keepsake.vault.transaction import Transaction
+
+_MOST_LIVE = 64  # More than a batch of intake would hold up the next reply.
+
+
+@dataclass(frozen=True, slots=True)
+class Undo:
+    plan: Plan
+    barred: list[str]
+    emptied: snapshots.Rows
+    attached: snapshots.Rows
+    ledger_before: int
+    ledger_after: int
+    last_memory: int
+
+
+def forget_undoably(tx: Transaction, plan: Plan) -> Undo:
+    emptied = erasing.emptied_by(tx, plan, Verdict.FORGOTTEN)
+    emptied_ids = [container.id for container in emptied]
+    barred = erasing.barred_texts(plan, emptied)
+    containers_before = snapshots.of_containers(tx, emptied_ids)
+    attached = snapshots.attached(tx, [each.memory.id for each in plan.removals], emptied_ids)
+    attached += snapshots.of_decisions(tx, barred)
+    before = erasures.last_entry(tx)
+    erasing.carry_out(tx, plan, Verdict.FORGOTTEN)
+    return Undo(
+        plan,
+        barred,
+        containers_before,
+        attached,
+        before,
+        erasures.last_entry(tx),
+        snapshots.last_memory(tx),
+    )
+
+
+def take_back(tx: Transaction, undo: Undo | None) -> None:
+    if undo is None or not _still_fits(tx, undo):
+        raise InvalidInputError(_("It is too late to undo that. It has been erased for good."))
+    plan = undo.plan
+    snapshots.put_back(tx, undo.emptied)
+    for _table, row in undo.emptied:
+        tx.note_container(row[0])
+    for conversation in plan.titles:
+        containers.update(tx, conversation.id, title=conversation.title, key=conversation.key)
+    gone = [replace(each.memory, sources=()) for each in plan.removals if each.whole]
+    memories.add_many(tx, gone, Priority.LIVE if len(gone) <= _MOST_LIVE else Priority.IMPORT)
+    for memory in (each.memory for each in plan.removals if not each.whole):
+        memories.update(
+            tx, memory.id, text=memory.text, pasted=memory.pasted, outdated=memory.outdated
+        )
+    decisions.withdraw(tx, undo.barred)
+    snapshots.put_back(tx, undo.attached)
+    erasures.withdraw_after(tx, undo.ledger_before)
+    since = memories.page(tx, Kind.SLOT, State.ACTIVE, undo.last_memory, -1)
+    subjects = {fact.subject for fact in since}
+    for fact in gone:
+        if fact.state == State.ACTIVE and fact.subject in subjects:
+            timeline.reopen(tx, fact)  # It becomes history if a newer value has taken its place.
+    admission.summarise_again(tx, gone)
+
+
+def _still_fits(tx: Transaction, undo: Undo) -> bool:
+    """Putting it back must not revive what was erased later, nor overwrite a later edit."""
+    cut = {e.memory.id: e.memory.revision + 1 for e in undo.plan.removals if not e.whole}
+    needed = {each.memory.container_id for each in undo.plan.removals if each.memory.container_id}
+    needed |= {conversation.id for conversation in undo.plan.titles}
+    needed -= {row[0] for _table, row in undo.emptied}
+    return (
+        erasures.last_entry(tx) == undo.ledger_after
+        and {memory.id: memory.revision for memory in memories.get_many(tx, cut)} == cut
+        and len(snapshots.of_containers(tx, needed)) == len(needed)
+        and not any(containers.find(tx, row[1], row[2]) for _table, row in undo.emptied)
+    )

@@ -1,0 +1,162 @@
+"""Where a vault's backups are. All of it can be read without the vault or its passphrase."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from keepsake.vault import files
+
+_RECORD = "backups.json"
+_TIME = "%Y-%m-%d_%H%M%S"
+_NAME = re.compile(r"(\d{4}-\d\d-\d\d_\d{6})Z_([0-9a-f]{8})_([a-z]+)\.keepsake")
+MARK_LENGTH = 8
+"""How much of the vault's id goes into a backup's name."""
+
+_SAME_MOMENT = timedelta(hours=1)  # A backup dated further ahead than this had a wrong clock.
+_NEWEST_KEPT = 3
+# Besides those, the last backup of each recent hour, day, week and month. Forgetting has to
+# rewrite every backup, which is why there are not more.
+_PERIODS_KEPT = (("%Y%j%H", 2), ("%Y%j", 4), ("%G%V", 3), ("%Y%m", 4))
+
+
+class Occasion(StrEnum):
+    """Why a backup was made. Only routine ones are thinned."""
+
+    ROUTINE = "backup"
+    UPGRADE = "upgrade"
+    REPLACED = "replaced"
+
+
+@dataclass(frozen=True, slots=True)
+class Backup:
+    path: Path
+    at: datetime
+    mark: str
+    """The start of its vault's id, since another vault may have had the same path before."""
+    occasion: Occasion
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """What is kept about a vault's backups, in plain JSON beside them. None of it is private."""
+
+    chosen: str | None = None
+    former: tuple[str, ...] = ()
+    """Folders chosen earlier, which may still hold backups."""
+    backed_up: int = 0
+    """The vault's modification time, in nanoseconds, at its last backup."""
+    unreached: tuple[str, ...] = ()
+    """Backups and folders that the last scrub could not open."""
+
+
+def default_folder(vault: Path) -> Path:
+    return files.side_file(vault, ".backups")
+
+
+def folder(vault: Path) -> Path:
+    """Where the next backup goes."""
+    chosen = read_record(vault).chosen
+    return Path(chosen) if chosen else default_folder(vault)
+
+
+def folders(vault: Path) -> list[Path]:
+    """Every folder that may hold a backup."""
+    former = map(Path, read_record(vault).former)
+    return list(dict.fromkeys([folder(vault), default_folder(vault), *former]))
+
+
+def folder_within(parent: Path, vault: Path) -> Path:
+    """A folder for this vault alone, so that two vaults of one name never thin each other."""
+    place = hashlib.sha256(bytes(vault)).hexdigest()[:MARK_LENGTH]
+    return parent / f"{vault.stem}-{place}.backups"
+
+
+def read_record(vault: Path) -> Record:
+    """The defaults stand in for a record that is missing or spoilt."""
+    try:
+        saved = json.loads(record_file(vault).read_bytes())
+        return Record(
+            chosen=str(saved["chosen"]) if saved["chosen"] else None,
+            former=tuple(map(str, saved["former"])),
+            backed_up=int(saved["backed_up"]),
+            unreached=tuple(map(str, saved["unreached"])),
+        )
+    except (OSError, ValueError, TypeError, KeyError):
+        return Record()
+
+
+def change_record(vault: Path, **changes: Any) -> None:
+    before = read_record(vault)
+    if (after := replace(before, **changes)) != before:
+        default_folder(vault).mkdir(exist_ok=True, mode=0o700)
+        with files.replacing(record_file(vault)) as draft:
+            draft.write_text(json.dumps(asdict(after), indent=2), "utf-8")
+
+
+def record_file(vault: Path) -> Path:
+    return default_folder(vault) / _RECORD
+
+
+def newest_first(vault: Path, vault_id: str | None = None) -> list[Backup]:
+    """The backups that can be seen now: all, or those of the vault with this id."""
+    found = [backup for place in folders(vault) for backup in _in_folder(place)]
+    wanted = [backup for backup in found if vault_id is None or vault_id.startswith(backup.mark)]
+    return sorted(wanted, key=lambda backup: backup.at, reverse=True)
+
+
+def leftovers(vault: Path) -> list[Path]:
+    """Unfinished copies that a crash left. They could hold what is forgotten later."""
+    endings = tuple(
+        kind + side for kind in (files.DRAFT, files.WORKING) for side in ("", *files.SQLITE_SIDES)
+    )
+    beside = [files.side_file(vault, ending) for ending in endings]
+    within = [path for place in folders(vault) for path in _listed(place)]
+    return [path for path in beside + within if path.name.endswith(endings) and path.is_file()]
+
+
+def new_path(place: Path, at: datetime, vault_id: str, occasion: Occasion) -> Path:
+    """A free name in `place` that sorts after the others, even within one second."""
+    at = at.astimezone(UTC).replace(microsecond=0)
+    taken = [backup.at for backup in _in_folder(place)]
+    at = max([at, *(time + timedelta(seconds=1) for time in taken if time - at < _SAME_MOMENT)])
+    return place / f"{at.strftime(_TIME)}Z_{vault_id[:MARK_LENGTH]}_{occasion}.keepsake"
+
+
+def surplus(found: Sequence[Backup]) -> list[Backup]:
+    """The routine backups, of a list with the newest first, that need no longer be kept."""
+    routine = [backup for backup in found if backup.occasion == Occasion.ROUTINE]
+    kept = set(routine[:_NEWEST_KEPT])
+    for pattern, count in _PERIODS_KEPT:
+        last_of_period: dict[str, Backup] = {}
+        for backup in routine:
+            last_of_period.setdefault(backup.at.strftime(pattern), backup)
+        kept.update(list(last_of_period.values())[:count])
+    return [backup for backup in routine if backup not in kept]
+
+
+def _listed(place: Path) -> list[Path]:
+    try:
+        return list(place.iterdir())
+    except OSError:
+        return []
+
+
+def _in_folder(place: Path) -> list[Backup]:
+    return [backup for path in _listed(place) if (backup := _described(path))]
+
+
+def _described(path: Path) -> Backup | None:
+    if not (name := _NAME.fullmatch(path.name)):
+        return None
+    try:
+        at = datetime.strptime(name[1], _TIME).replace(tzinfo=UTC)
+        return Backup(path, at, name[2], Occasion(name[3]), path.stat().st_size)
+    except (ValueError, OSError):
+        return None

@@ -1,0 +1,104 @@
+"""The ledger of what was forgotten, by which a backup is brought to forget the same."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from keepsake.domain.concerns import Verdict
+from keepsake.domain.memories import Container, StoredMemory
+from keepsake.vault import containers, memories
+from keepsake.vault.transaction import IN_LIST, Transaction, as_list
+
+
+class Erased(StrEnum):
+    MEMORY = "memory"  # All of it, or some sentences.
+    CONTAINER = "container"
+    TITLE = "title"
+
+
+_HOMES = {
+    Erased.MEMORY: ("memories", "stored_at"),
+    Erased.CONTAINER: ("containers", "created_at"),
+    Erased.TITLE: ("containers", "created_at"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Ledger:
+    """All that a copy of the vault needs in order to forget what the vault has."""
+
+    last_entry: int
+    entries: list[tuple[Any, ...]]
+    refusals: list[tuple[Any, ...]]
+    shortened: dict[int, StoredMemory]
+    """The present form of memories that lost only some sentences."""
+    retitled: dict[int, Container]
+    revisions: dict[int, int]
+    """The revision of every memory in the vault."""
+
+
+def note(tx: Transaction, what: Erased, ids: Iterable[int]) -> None:
+    """Call it before the rows go."""
+    table, born = _HOMES[what]
+    tx.execute(
+        f"""INSERT INTO erasures (what, target, born)
+            SELECT ?, id, {born} FROM {table} WHERE id {IN_LIST}""",
+        [what, as_list(ids)],
+    )
+
+
+def last_entry(tx: Transaction) -> int:
+    return int(tx.value("SELECT coalesce(max(id), 0) FROM erasures"))
+
+
+def withdraw_after(tx: Transaction, entry: int) -> None:
+    tx.execute("DELETE FROM erasures WHERE id > ?", [entry])
+
+
+def read_ledger(tx: Transaction) -> Ledger:
+    entries = tx.rows("SELECT what, target, born FROM erasures")
+    shortened = memories.get_many(tx, still_present(tx, entries, Erased.MEMORY))
+    retitled = containers.select(
+        tx, f"WHERE id {IN_LIST}", [as_list(still_present(tx, entries, Erased.TITLE))]
+    )
+    return Ledger(
+        last_entry(tx),
+        entries,
+        tx.rows("SELECT * FROM decisions WHERE verdict != ?", [Verdict.APPROVED]),
+        {memory.id: memory for memory in shortened},
+        {container.id: container for container in retitled},
+        revisions(tx),
+    )
+
+
+def still_present(tx: Transaction, entries: Sequence[tuple[Any, ...]], what: Erased) -> list[int]:
+    """The ids that these entries name and that this vault has."""
+    table, born = _HOMES[what]
+    named = {(target, time) for kind, target, time in entries if kind == what}
+    ids = as_list(target for target, _time in named)
+    found = tx.rows(f"SELECT id, {born} FROM {table} WHERE id {IN_LIST}", [ids])
+    return [row[0] for row in found if row in named]
+
+
+def revisions(tx: Transaction) -> dict[int, int]:
+    return dict(tx.rows("SELECT id, revision FROM memories"))
+
+
+def adopt(tx: Transaction, ledger: Ledger) -> None:
+    """Add the ledger's entries and hashes to this vault's own."""
+    known = set(tx.rows("SELECT what, target, born FROM erasures"))
+    tx.execute_many(
+        "INSERT INTO erasures (what, target, born) VALUES (?, ?, ?)",
+        [entry for entry in ledger.entries if entry not in known],
+    )
+    tx.execute_many("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?)", ledger.refusals)
+
+
+def any_refusal(tx: Transaction) -> bool:
+    return bool(tx.value("SELECT EXISTS (SELECT 1 FROM decisions WHERE verdict != 'approved')"))
+
+
+def drop_drafts(tx: Transaction) -> bool:
+    """Returns whether there were any."""
+    return bool(tx.execute("DELETE FROM drafts"))

@@ -1,0 +1,78 @@
+"""The passphrase in the system's keyring, for "Unlock automatically". There is no fallback."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from keepsake.domain.errors import KeepsakeError
+from keepsake.domain.translation import _
+
+if TYPE_CHECKING:
+    from keyring.backend import KeyringBackend
+
+_SERVICE = "Keepsake"
+# Other back ends drop what they are given, or keep it in a file that anyone can read.
+_SYSTEM_KEYRINGS = frozenset(
+    f"keyring.backends.{name}"
+    for name in ("SecretService", "libsecret", "kwallet", "macOS", "Windows")
+)
+
+
+def available() -> bool:
+    return _system_keyring() is not None
+
+
+def remember(path: Path, passphrase: str) -> None:
+    keyring = _system_keyring()
+    if keyring is None:
+        raise KeepsakeError(
+            _(
+                "This computer has no system keyring, so the passphrase was not saved. "
+                "Type it at each start, or install a keyring such as GNOME Keyring."
+            )
+        )
+    with suppress(Exception):  # Each system raises its own. Reading back is the real test.
+        keyring.set_password(_SERVICE, _account(path), passphrase)
+        if keyring.get_password(_SERVICE, _account(path)) == passphrase:
+            return
+    raise KeepsakeError(
+        _("The system keyring did not keep the passphrase. Unlock the keyring and try again.")
+    )
+
+
+def saved_passphrase(path: Path) -> str | None:
+    """None if there is none, and also if the keyring is locked or absent."""
+    if keyring := _system_keyring():
+        with suppress(Exception):
+            return keyring.get_password(_SERVICE, _account(path))
+    return None
+
+
+def discard(path: Path) -> None:
+    """Raises KeepsakeError if an entry may remain."""
+    keyring = _system_keyring()
+    if keyring is None:
+        return
+    with suppress(Exception):
+        if keyring.get_password(_SERVICE, _account(path)) is not None:
+            keyring.delete_password(_SERVICE, _account(path))
+        if keyring.get_password(_SERVICE, _account(path)) is None:
+            return
+    raise KeepsakeError(
+        _("The system keyring may still hold the passphrase. Unlock the keyring and try again.")
+    )
+
+
+def _account(path: Path) -> str:
+    return str(path.resolve())
+
+
+def _system_keyring() -> "KeyringBackend | None":
+    import keyring  # Only here: finding its back ends takes as long as opening a vault.
+
+    with suppress(Exception):
+        chosen = keyring.get_keyring()
+        for backend in getattr(chosen, "backends", [chosen]):
+            if type(backend).__module__ in _SYSTEM_KEYRINGS:
+                return backend
+    return None
