@@ -24,7 +24,7 @@ def serve(channel: Channel) -> None:
 
     class Report(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(disable=True)
+            super().__init__(disable=True)  # type: ignore[no-untyped-call]
             self.received = options.get("initial", 0)
 
         def update(self, count: float | None = 1) -> None:

@@ -1,0 +1,1 @@
+"""Running Keepsake from a checkout. Standard library only: nothing is installed yet."""
