@@ -1,5 +1,6 @@
 """The queries behind screening and the Review panel."""
 
+import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -9,10 +10,11 @@ from keepsake.vault import containers
 from keepsake.vault.transaction import IN_LIST, Transaction, as_list
 
 # A fact belongs to no conversation or document, so it is filed under that of its evidence.
+# All come as one row, since fetching each would wait for any thread that is busy in Python.
 _ENTRIES = """
-    SELECT memory_id, reason, coalesce(container_id, (
+    SELECT json_group_array(json_array(memory_id, reason, coalesce(container_id, (
         SELECT max(source.container_id) FROM derivations JOIN memories AS source
-        ON source.id = source_id WHERE derivations.memory_id = memories.id))
+        ON source.id = source_id WHERE derivations.memory_id = memories.id))))
     FROM reviews CROSS JOIN memories ON memories.id = reviews.memory_id"""
 
 
@@ -25,10 +27,11 @@ class Entry(NamedTuple):
 def entries(tx: Transaction, memory_ids: Iterable[int] | None = None) -> list[Entry]:
     """These, or all: newest first, and last those that only wait for another."""
     if memory_ids is None:
-        found = tx.rows(f"{_ENTRIES} ORDER BY reason = ?, memory_id DESC", [Reason.HELD_SOURCE])
+        found = tx.value(_ENTRIES)
     else:
-        found = tx.rows(f"{_ENTRIES} WHERE memory_id {IN_LIST}", [as_list(memory_ids)])
-    return [Entry(memory_id, Reason(reason), source) for memory_id, reason, source in found]
+        found = tx.value(f"{_ENTRIES} WHERE memory_id {IN_LIST}", [as_list(memory_ids)])
+    listed = [Entry(row[0], Reason(row[1]), row[2]) for row in json.loads(found)]
+    return sorted(listed, key=lambda entry: (entry.reason == Reason.HELD_SOURCE, -entry.memory_id))
 
 
 def sources(tx: Transaction, container_ids: Iterable[int]) -> dict[int, Container]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
@@ -19,6 +20,10 @@ from keepsake.domain.concerns import SUGGESTIONS
 from keepsake.domain.memories import Container, Kind, Origin
 from keepsake.domain.translation import _, plural
 from keepsake.memory.screening import queue
+from keepsake.ui.browser.looks import CardLook
+from keepsake.ui.browser.refreshing import Refresher
+from keepsake.ui.browser.rows import Outline
+from keepsake.ui.browser.view import PagedList
 from keepsake.ui.kit.tasks import Latest
 from keepsake.ui.kit.widgets import EmptyState, button, column, confirm, label, row
 from keepsake.ui.kit.workspace import Workspace
@@ -26,7 +31,7 @@ from keepsake.ui.review import wording
 from keepsake.ui.review.distrust import ask_to_distrust
 from keepsake.ui.review.editor import EditDialog
 from keepsake.ui.review.evidence import Case, Evidence
-from keepsake.ui.review.listing import QueueList
+from keepsake.ui.review.rows import load_rows
 from keepsake.vault.review_queue import Entry
 
 _SOURCES_OFFERED = 50  # The fullest ones. A longer menu is of no use, and slow to build.
@@ -37,7 +42,12 @@ class ReviewPage(QWidget):
         super().__init__()
         self._workspace = workspace
         self._listing = queue.Listing([], {})
-        self._listings, self._cases = Latest(workspace.tasks, self), Latest(workspace.tasks, self)
+        self._deciding: set[int] = set()
+        self._cases = Latest(workspace.tasks, self)
+        database = workspace.parts.database
+        self._refresher = Refresher(
+            workspace.tasks, self, lambda: partial(database.read, queue.listing), self._receive
+        )
         self._just_opened = True
 
         self.warnings = self._tab()
@@ -53,8 +63,13 @@ class ReviewPage(QWidget):
         self.source_filter.activated.connect(self._show_entries)
         self.check_again = button(_("Check everything again"), self._check_again)
 
-        self.list = QueueList(workspace)
-        self.list.selectionModel().selectionChanged.connect(self._show_selection)
+        self.list = PagedList(
+            workspace.tasks,
+            partial(load_rows, database),
+            _("Items waiting for review"),
+            CardLook(max_lines=2),
+        )
+        self.list.selection_changed.connect(self._show_selection)
         self.evidence = Evidence()
         self.evidence.source_requested.connect(self._open_source)
         self._several = EmptyState("", _("Approve or reject them all at once."))
@@ -84,13 +99,13 @@ class ReviewPage(QWidget):
                 spacing=12,
             )
         )
+        self.setFocusProxy(self.list)
         self._show_entries()
         workspace.changed.connect(self._notice)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._just_opened = True
-        self._refresh()
 
     def _tab(self) -> QPushButton:
         tab = button("", self._show_entries)
@@ -117,21 +132,20 @@ class ReviewPage(QWidget):
         return both
 
     def _notice(self, changes: ChangeSet) -> None:
-        if self.isVisible() and (changes.tables & {"reviews", "containers"} or changes.changed):
-            self._refresh()
-
-    def _refresh(self) -> None:
-        database = self._workspace.parts.database
-        self._listings.run(lambda: database.read(queue.listing), self._receive)
+        self.list.drop(changes.removed)
+        if self.evidence.case and self.evidence.case.item.memory.id in changes.removed:
+            self._show_case(None)
+        retitled = changes.containers & self._listing.sources.keys()
+        if "reviews" in changes.tables or ("containers" in changes.tables and retitled):
+            self._refresher.soon()
 
     def _receive(self, listing: queue.Listing) -> None:
-        self._listing = listing
+        undecided = [e for e in listing.entries if e.memory_id not in self._deciding]
+        self._listing = queue.Listing(undecided, listing.sources)
         opened, self._just_opened = self._just_opened, False
-        if opened and listing.entries and not self._entries_of_tab():
+        if opened and undecided and not self._entries_of_tab():
             (self.suggestions if self.warnings.isChecked() else self.warnings).setChecked(True)
         self._show_entries()
-        if opened:
-            self.list.setFocus()
 
     def _entries_of_tab(self) -> list[Entry]:
         offers = self.suggestions.isChecked()
@@ -144,7 +158,10 @@ class ReviewPage(QWidget):
         self.warnings.setText(_("Warnings ({count})").format(count=warnings))
         self.suggestions.setText(_("Suggestions ({count})").format(count=offers))
         chosen = self._offer_sources(entries)
-        self.list.show_ids([e.memory_id for e in entries if chosen in (None, e.source_id)])
+        ids = [entry.memory_id for entry in entries if chosen in (None, entry.source_id)]
+        self.list.show_outline(Outline.of(ids))
+        if ids and not self.list.selected_ids():
+            self.list.go_to(self.list.current_id() or ids[0])
         self._body.setCurrentIndex(1 if entries else 0)
         if self.warnings.isChecked():
             heading = _("Nothing suspicious")
@@ -233,16 +250,18 @@ class ReviewPage(QWidget):
         confirm(self, question, detail, _("Reject"), lambda: self._decide(reject, ids))
 
     def _decide(self, decide: Callable[[list[int]], None], ids: list[int]) -> None:
-        decided = set(ids)
-        left = [entry for entry in self._listing.entries if entry.memory_id not in decided]
-        self._receive(queue.Listing(left, self._listing.sources))
+        """The items leave the list at once, so that the next key press meets the next item."""
+
+        def finish(error: Exception | None) -> None:
+            self._deciding.difference_update(ids)
+            self._refresher.now()
+            if error:
+                self._workspace.notify(str(error))
+
+        self._deciding.update(ids)
+        self._receive(self._listing)
         self.list.setFocus()
-
-        def put_back(error: Exception) -> None:
-            self._workspace.notify(str(error))
-            self._refresh()
-
-        self._workspace.tasks.command(self, lambda: decide(ids), failed=put_back)
+        self._workspace.tasks.command(self, lambda: decide(ids), finish, finish)
 
     def _edit(self) -> None:
         if self.evidence.case:

@@ -63,9 +63,7 @@ def _words() -> dict[Reason, tuple[str, str]]:
         ),
         Reason.HIDDEN_TEXT: (
             _("Contains disguised text"),
-            _(
-                "Part of it is invisible, encoded or in look-alike letters, yet a model reads it."
-            ),
+            _("Part of it is invisible, encoded or in look-alike letters, yet a model reads it."),
         ),
         Reason.STEERING: (
             _("Gives the assistant orders"),
