@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 
 from keepsake.domain.concerns import Concern
 from keepsake.domain.memories import Span, State, StoredMemory
-from keepsake.vault import lineage, memories, reviews
+from keepsake.vault import facts, lineage, memories, reviews
 from keepsake.vault.transaction import IN_LIST, Transaction, as_list
 
 _KEPT_BY_THE_VAULT = {"id", "sources", "revision", "uses", "last_used_at", "stored_at"}
@@ -20,6 +20,7 @@ class Snapshot:
     concern: Concern | None
     derived: list[tuple[int, int | None, int | None]]
     given: list[tuple[int, int]]
+    ended_by: int | None
 
 
 def snapshots(tx: Transaction, ids: Iterable[int]) -> dict[int, Snapshot]:
@@ -35,6 +36,7 @@ def snapshots(tx: Transaction, ids: Iterable[int]) -> dict[int, Snapshot]:
                 [memory.id],
             ),
             tx.rows("SELECT reply_id, position FROM given WHERE memory_id = ?", [memory.id]),
+            tx.value("SELECT message_id FROM endings WHERE fact_id = ?", [memory.id]),
         )
         for memory in found
     }
@@ -54,6 +56,8 @@ def put_back(
             memories.add_many(tx, [replace(snapshot.memory, sources=())])
     for memory_id, snapshot in past.items():
         _link_again(tx, memory_id, snapshot)
+        still_there = snapshot.ended_by and memories.get_many(tx, [snapshot.ended_by])
+        facts.record_ending(tx, memory_id, snapshot.ended_by if still_there else None)
         if snapshot.concern:
             reviews.hold(tx, memory_id, snapshot.concern)
 

@@ -1,19 +1,26 @@
-"""Rearranging facts: merging them, and moving them to another person."""
+"""Changes to the profile that only the user makes: merging, moving and renaming."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
 
 from keepsake.domain.errors import InvalidInputError
 from keepsake.domain.memories import ASSISTANT, ME, Kind, State, StoredMemory, fact_text
 from keepsake.domain.text import normalised
 from keepsake.domain.translation import _
-from keepsake.memory.learning import facts
-from keepsake.memory.screening.checks import rewrite_checked
+from keepsake.memory.learning import facts, slots
+from keepsake.memory.screening.checks import rewrite_checked, store_checked
 from keepsake.vault import curating, memories
 from keepsake.vault.transaction import Transaction
 
 
 def is_current_fact(memory: StoredMemory) -> bool:
     return memory.kind == Kind.SLOT and memory.state == State.ACTIVE
+
+
+def add_reminder(tx: Transaction, text: str, day: date) -> int:
+    new = replace(facts.draft(ME, slots.REMINDER, text, tx.now), due_on=day, edited=True)
+    return store_checked(tx, new).id
 
 
 def merge(tx: Transaction, ids: Sequence[int], value: str) -> int:

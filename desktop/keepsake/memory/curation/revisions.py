@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from keepsake.domain.errors import InvalidInputError
+from keepsake.domain.memories import Kind, State
 from keepsake.domain.translation import _
-from keepsake.vault import curating
+from keepsake.memory import admission
+from keepsake.vault import curating, memories
 from keepsake.vault.curating import Snapshot
 from keepsake.vault.transaction import Transaction
 
@@ -32,7 +34,7 @@ class Revision:
 
 
 def recorded(tx: Transaction, change: Callable[[Transaction], int | None]) -> Revision:
-    """Make a change to facts, and keep a copy of every memory that it touches.
+    """Make a change to facts, and keep a copy of every fact that it touches.
 
     Only learning knows which other values a change closes or merges, so the change is first
     rehearsed to find that out.
@@ -41,11 +43,13 @@ def recorded(tx: Transaction, change: Callable[[Transaction], int | None]) -> Re
         change(tx)
     noted = tx.changes()
     touched = noted.added | noted.changed | noted.removed
-    before = curating.snapshots(tx, touched)
+    before = _facts(tx, touched)
     memory_id = change(tx)
-    after = curating.snapshots(tx, touched)
+    after = _facts(tx, touched)
+    touched = frozenset(before.keys() | after.keys())
     if before == after:
         return Revision(memory_id)
+    _retire_summaries(tx, before, after)
     return Revision(
         memory_id,
         undo=(lambda tx: _swap(tx, touched, after, before),),
@@ -69,6 +73,25 @@ def _swap(
     if _gist(curating.snapshots(tx, touched)) != _gist(expected):
         raise overtaken()
     curating.put_back(tx, expected, wanted)
+    _retire_summaries(tx, expected, wanted)
+
+
+def _facts(tx: Transaction, ids: frozenset[int]) -> dict[int, Snapshot]:
+    found = curating.snapshots(tx, ids)
+    return {key: each for key, each in found.items() if each.memory.kind == Kind.SLOT}
+
+
+def _retire_summaries(
+    tx: Transaction, before: Mapping[int, Snapshot], after: Mapping[int, Snapshot]
+) -> None:
+    """Or a value that has just ended would reach the next answer through a summary."""
+    ended = _past_sources(before) ^ _past_sources(after)
+    admission.retire_summaries(tx, memories.get_many(tx, [source for _fact, source in ended]))
+
+
+def _past_sources(snapshots: Mapping[int, Snapshot]) -> set[tuple[int, int]]:
+    past = [each.memory for each in snapshots.values() if each.memory.state == State.SUPERSEDED]
+    return {(fact.id, source) for fact in past for source in fact.sources}
 
 
 def _gist(snapshots: Mapping[int, Snapshot]) -> set[tuple[int, str, str]]:

@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from functools import partial
 
 from keepsake.domain.changes import ChangeSet
@@ -44,6 +44,10 @@ class Curation:
         parts = [required_text(part).strip() for part in (subject, slot, value)]
         return self._change_facts(lambda tx: facts.set_by_hand(tx, *parts).id)
 
+    def add_reminder(self, text: str, day: date) -> Revision:
+        text = required_text(text).strip()
+        return self._change_facts(lambda tx: profile.add_reminder(tx, text, day))
+
     def add_episode(self, text: str, at: datetime | None = None) -> Revision:
         """Something that happened, kept in one conversation with the user's other notes."""
         text = required_text(text)
@@ -74,6 +78,13 @@ class Curation:
             edited=True,
         )
         return self._write(lambda tx: texts.add(tx, new))
+
+    def keep_summary(self, summary_id: int) -> Revision:
+        """Keep the user's wording of a summary whose sources have changed."""
+        return self._write(lambda tx: texts.keep_summary(tx, summary_id))
+
+    def rebuild_summary(self, summary_id: int) -> None:
+        self._database.write(texts.rebuild_summary, summary_id)
 
     def merge(self, ids: Sequence[int], value: str) -> Revision:
         """The first of these facts stays, with `value` and the evidence of them all."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from keepsake.domain.memories import Kind, NewMemory, Span, State, StoredMemory
 from keepsake.memory import admission
-from keepsake.memory.curation.revisions import Revision, overtaken
+from keepsake.memory.curation.revisions import Revision, Step, overtaken
 from keepsake.memory.forgetting.erasing import erase
 from keepsake.memory.learning import facts
 from keepsake.memory.screening.checks import rewrite_checked, store_checked
@@ -41,6 +41,20 @@ def edit(tx: Transaction, before: StoredMemory, text: str) -> Revision:
         redo=(lambda tx: _rewrite(tx, before, after),),
         touched=frozenset([before.id]),
     )
+
+
+def rebuild_summary(tx: Transaction, summary_id: int) -> None:
+    """Give up the user's wording of a summary, and have it written afresh."""
+    summary = memories.update(tx, summary_id, edited=False, outdated=False)
+    admission.summarise_again(tx, [summary])
+
+
+def keep_summary(tx: Transaction, summary_id: int) -> Revision:
+    def flag(outdated: bool) -> Step:
+        return lambda tx: memories.update(tx, summary_id, outdated=outdated)
+
+    flag(False)(tx)
+    return Revision(summary_id, (flag(True),), (flag(False),), frozenset([summary_id]))
 
 
 def pasted_after_edit(old: str, new: str, pasted: tuple[Span, ...]) -> tuple[Span, ...]:
@@ -84,7 +98,6 @@ def _rewrite(tx: Transaction, expected: StoredMemory, wanted: StoredMemory) -> N
     if rewritten.kind != Kind.SUMMARY:
         facts.source_edited(tx, rewritten.id)
         admission.retire_summaries(tx, [rewritten])
-        admission.summarise_again(tx, [rewritten])
 
 
 def _take_back(tx: Transaction, added: StoredMemory) -> None:

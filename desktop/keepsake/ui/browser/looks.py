@@ -22,9 +22,8 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag
 class CardLook:
     """A line with the title, tags and date, above a few lines of text."""
 
-    padding = 9
-
-    def __init__(self, max_lines: int = 2, title_scale: float = 0.95) -> None:
+    def __init__(self, max_lines: int = 2, title_scale: float = 0.95, padding: int = 9) -> None:
+        self.padding = padding
         self._max_lines = max_lines
         self._title_scale = title_scale
         self._paragraph = lru_cache(_PARAGRAPHS_KEPT)(self._typeset)
@@ -122,8 +121,6 @@ class CardLook:
 class FactLook(CardLook):
     """The title in a column of its own, beside the text."""
 
-    padding = 7
-
     def usual_height(self) -> int:
         return 2 * self.padding + self._line
 
@@ -138,7 +135,8 @@ class FactLook(CardLook):
         line.setCoords(
             line.left() + _DISC + _GAP + 2, line.top(), area.left() - INSET, line.bottom()
         )
-        _write(painter, row.title, self._body, colours().muted, line)
+        if not row.continues:
+            _write(painter, row.title, self._body, colours().muted, line)
         self._paragraph(row, area.width()).draw(painter, area.left(), area.top(), _ink(row))
 
 

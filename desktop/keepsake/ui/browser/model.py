@@ -51,6 +51,9 @@ class PagedModel(QAbstractListModel):
         key = self.outline.keys[position]
         return self.outline.headings[key] if key < 0 else self._rows.get(key)
 
+    def fetched(self, ids: Iterable[int]) -> list[Row]:
+        return [self._rows[key] for key in self._rows.keys() & ids]
+
     def replace(self, outline: Outline) -> None:
         self.beginResetModel()
         self.outline = outline

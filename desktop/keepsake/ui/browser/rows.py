@@ -22,6 +22,9 @@ class Row:
     """The parts of `text` to highlight."""
     pinned: bool = False
     dimmed: bool = False
+    featured: bool = False
+    continues: bool = False
+    """Whether the row above has the same title, which then need not be drawn again."""
 
     def spoken(self) -> str:
         parts = (self.title, self.note, self.text, *self.warnings, *self.tags, self.when)
@@ -57,6 +60,10 @@ class Outline:
     @classmethod
     def of(cls, ids: Sequence[int]) -> Self:
         return cls([(None, ids)])
+
+    def heading_above(self, row_id: int | None) -> Heading | None:
+        above = self.keys[: self.positions.get(row_id or 0, 0)]
+        return next((self.headings[key] for key in reversed(above) if key < 0), None)
 
     @property
     def count(self) -> int:

@@ -258,7 +258,7 @@ class PagedList(QTableView):
         if isinstance(item, Heading):
             self.look.paint_heading(painter, item, rect, hovered or focused)
             rect = rect.adjusted(0, 10, 0, -1)
-        elif selected or hovered:
+        elif selected or hovered or (item and item.featured):
             shade = colours().selected if selected else colours().card
             fill(painter, rect.adjusted(0, 1, 0, -1), shade, _RADIUS)
         if isinstance(item, Row):

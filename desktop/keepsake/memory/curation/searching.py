@@ -1,0 +1,47 @@
+"""The one search across everything: by word and by meaning, within the user's filters."""
+
+from dataclasses import dataclass, replace
+
+from keepsake.domain.memories import ME
+from keepsake.memory.recall.service import Recall
+from keepsake.vault import browsing
+from keepsake.vault.browsing import Filter
+from keepsake.vault.database import Database
+
+_RANKED = 200  # Enough that some are left after a filter by source, person or date.
+_CLOSE_IN_MEANING = 20
+_WORDS_BEFORE_MEANING = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    by_word: list[int]
+    """The best of those that have the words."""
+    by_meaning: list[int]
+    """Those that lack some of the words, but are about the same thing."""
+    others: list[int]
+    """The rest of those that have the words, newest first."""
+
+
+def search(database: Database, recall: Recall, wanted: Filter) -> Found:
+    wanted = with_mentions(recall, wanted)
+    with_words = database.read(browsing.dated, wanted).ids
+    if not wanted.words.strip():
+        return Found([], [], with_words)
+    hits = recall.search(wanted.words, _RANKED, list(wanted.kinds), browsing=True)
+    matching = set(with_words)
+    ranked = [hit.memory.id for hit in hits if hit.memory.id in matching]
+    in_order = list(dict.fromkeys([*ranked, *with_words]))
+    close = [hit.memory.id for hit in hits if hit.relevant and hit.memory.id not in matching]
+    allowed = set(database.read(browsing.dated, replace(wanted, words="", among=close)).ids)
+    return Found(
+        in_order[:_WORDS_BEFORE_MEANING],
+        [memory_id for memory_id in close if memory_id in allowed][:_CLOSE_IN_MEANING],
+        in_order[_WORDS_BEFORE_MEANING:],
+    )
+
+
+def with_mentions(recall: Recall, wanted: Filter) -> Filter:
+    if wanted.person is None or wanted.person == ME:
+        return wanted
+    return replace(wanted, mentions=recall.about(wanted.person))

@@ -1,0 +1,124 @@
+"""The Episodes panel."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+from PySide6.QtWidgets import QWidget
+
+from keepsake.domain.memories import Kind
+from keepsake.domain.translation import _, plural
+from keepsake.memory.curation.listing import Listed
+from keepsake.memory.curation.revisions import Revision
+from keepsake.ui.browser.forms import DayField, Form, text_field, typed_text
+from keepsake.ui.browser.looks import CardLook
+from keepsake.ui.browser.page import Listing, MemoryPage, Shelf
+from keepsake.ui.browser.rows import Heading, Outline, Row
+from keepsake.ui.browser.tabs import Tabs
+from keepsake.ui.browser.wording import date_text, memory_row, number
+from keepsake.ui.episodes.chart import ActivityChart
+from keepsake.ui.episodes.periods import Bar, Period, bars, by_day
+from keepsake.ui.kit.icons import icon
+from keepsake.ui.kit.widgets import button, label, row
+from keepsake.ui.kit.workspace import Workspace
+from keepsake.vault import browsing
+
+
+@dataclass(frozen=True, slots=True)
+class EpisodeListing(Listing):
+    bars: list[Bar]
+
+
+class EpisodesPage(MemoryPage[EpisodeListing]):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, _("Episodes"), _("Search episodes"), {Kind.EPISODE}, CardLook())
+        self._period: Period | None = None
+        self.add_button = button(_("Add an episode"), self._add, "primary")
+        self.shelf = Tabs(
+            _("Show"), {Shelf.ALL: _("All"), Shelf.PINNED: _("Pinned"), Shelf.FADED: _("Faded")}
+        )
+        reading = label(role="muted", wrap=False)
+        self.all_dates = button("", lambda: self.show_period(None), "link")
+        self.all_dates.setIcon(icon("close"))
+        self.all_dates.setAccessibleName(_("Show all dates"))
+        self.chart = ActivityChart()
+        self.chart.chosen.connect(self.show_period)
+        self.chart.pointed.connect(reading.setText)
+        self.list.link_clicked.connect(self._show_day)
+        filters = row(self.shelf, self.all_dates, None, reading)
+        self.arrange_panel(self.add_button, self.shelf, filters, self.chart)
+        self.all_dates.hide()
+
+    def show_period(self, period: Period | None) -> None:
+        self._period = period
+        self.all_dates.setText(period.text() if period else "")
+        self.all_dates.setVisible(period is not None)
+        self.reload()
+
+    def query(self) -> Callable[[], EpisodeListing]:
+        wanted = self.shelf.chosen().filter(Kind.EPISODE, self.search.text())
+        period = self._period
+
+        def work() -> EpisodeListing:
+            days = by_day(self.database.read(browsing.dated, wanted))
+            today = self.database.clock().astimezone().date()
+            outline = Outline(
+                (_heading(day, today), ids)
+                for day, ids in days.items()
+                if period is None or day in period
+            )
+            return EpisodeListing(outline, bars(days, today))
+
+        return work
+
+    def show_listing(self, listing: EpisodeListing) -> None:
+        count = listing.outline.count
+        total = plural("{count} episode", "{count} episodes", count)
+        self.bar.show_total(total.format(count=number(count)))
+        self.chart.show_bars(listing.bars, self._period)
+        self.chart.setVisible(bool(listing.bars))
+        if self._period and listing.bars:
+            self.say_empty(_("Nothing on these dates"), _("Choose another bar of the chart."))
+        else:
+            self.say_empty(
+                _("No episodes yet"),
+                _(
+                    "Every message is kept here, word for word. Start a chat, or import old ones."
+                ),
+                self.shelf.chosen(),
+            )
+
+    def describe(self, item: Listed, words: str) -> Row:
+        return replace(
+            memory_row(item, words), icon="", when=f"{item.memory.at.astimezone():%H:%M}"
+        )
+
+    def _show_day(self, link: str) -> None:
+        day = date.fromisoformat(link)
+        self.show_period(None if self._period == Period(day, day) else Period(day, day))
+
+    def _add(self) -> None:
+        self.commands.open(AddEpisodeForm(self.workspace, self))
+
+
+class AddEpisodeForm(Form):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        explanation = _("Keepsake learns from it as if you had said it in a chat.")
+        super().__init__(workspace, parent, _("Add an episode"), _("Add"), explanation)
+        self.notice = _("Added.")
+        self._clock = workspace.parts.database.clock
+        self.text = text_field()
+        self.day = DayField(self._clock().astimezone().date())
+        self.add_field(_("What happened"), self.text)
+        self.add_field(_("Day"), self.day)
+
+    def change(self) -> Callable[[], Revision]:
+        text = typed_text(self.text)
+        at = datetime.combine(self.day.day(), self._clock().astimezone().time()).astimezone()
+        return lambda: self.curation.add_episode(text, at)
+
+
+def _heading(day: date, today: date) -> Heading:
+    name = {0: _("Today"), 1: _("Yesterday")}.get((today - day).days)
+    note = date_text(day, _("d MMMM yyyy") if name else "dddd")
+    return Heading(name or date_text(day, _("d MMMM yyyy")), note, link=day.isoformat())

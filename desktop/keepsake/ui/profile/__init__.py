@@ -1,0 +1,1 @@
+"""Profile: the facts, as a page about the user and their people."""

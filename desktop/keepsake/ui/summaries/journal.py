@@ -1,0 +1,38 @@
+"""The order of the journal. Each section opens with its own summary, if it has one."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from keepsake.domain.memories import Scope
+from keepsake.domain.translation import _
+from keepsake.ui.browser.rows import Heading, Outline
+from keepsake.ui.browser.wording import capitalised, month_text
+from keepsake.vault.browsing import SummaryKey
+from keepsake.vault.times import from_stored
+
+
+def by_month(summaries: Sequence[SummaryKey]) -> Outline:
+    months: dict[str, list[int]] = defaultdict(list)
+    topics = []
+    for summary in summaries:
+        if summary.scope == Scope.TOPIC:
+            topics.append(summary.id)
+        elif summary.scope == Scope.MONTH and summary.label:
+            months[summary.label].insert(0, summary.id)
+        else:
+            months[f"{from_stored(summary.at).astimezone():%Y-%m}"].append(summary.id)
+    sections = [(Heading(month_text(month)), months[month]) for month in sorted(months)[::-1]]
+    return Outline([*sections, (Heading(_("Topics")), topics)])
+
+
+def by_topic(
+    summaries: Sequence[SummaryKey], topics: Sequence[SummaryKey], members: Mapping[int, list[int]]
+) -> Outline:
+    """`topics` are all of them, so that a summary keeps its heading when they are filtered out."""
+    unplaced = {summary.id: position for position, summary in enumerate(summaries)}
+    sections = []
+    for topic in topics:
+        inside = sorted(unplaced.keys() & members.get(topic.id, ()), key=unplaced.__getitem__)
+        ids = [key for key in (topic.id, *inside) if unplaced.pop(key, None) is not None]
+        sections.append((Heading(capitalised(topic.label or "")), ids))
+    return Outline([*sections, (Heading(_("Everything else")), list(unplaced))])
