@@ -33,11 +33,11 @@ def run(arguments: Sequence[str]) -> int:
 
 def _keepsake(arguments: Sequence[str]) -> int:
     command = [str(program("keepsake")), *arguments]
-    if sys.platform == "win32":
-        # Windows cannot replace a process. A launcher has no console, and should open none.
-        flags = 0 if sys.stdout else subprocess.CREATE_NO_WINDOW
-        return subprocess.call(command, creationflags=flags)
-    os.execv(command[0], command)
+    if sys.platform != "win32":
+        os.execv(command[0], command)
+    # Windows cannot replace a process. A launcher has no console, and should open none.
+    flags = 0 if sys.stdout else getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    return subprocess.call(command, creationflags=flags)
 
 
 def _offer_launcher() -> None:

@@ -1,0 +1,1 @@
+"""Building installers. Runs inside the environment that bootstrap.py made."""
