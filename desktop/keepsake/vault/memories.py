@@ -1,5 +1,6 @@
 """Writing and reading memories. Every write keeps the keyword index and the jobs in step."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,9 +13,11 @@ from keepsake.vault import jobs, rows
 from keepsake.vault.times import to_stored
 from keepsake.vault.transaction import IN_LIST, Parameters, Transaction, as_list
 
-_INSERT = f"""
-    INSERT INTO memories (id, {", ".join(rows.WRITTEN_COLUMNS)})
-    VALUES (:id, {", ".join(f":{column}" for column in rows.WRITTEN_COLUMNS)})"""
+_INSERT = f"INSERT INTO memories (id, {', '.join(rows.WRITTEN_COLUMNS)}) VALUES "
+_PLACEHOLDERS = f"(?{', ?' * len(rows.WRITTEN_COLUMNS)})"
+# Each statement gives up the GIL, and beside a busy thread waits milliseconds to get it back.
+# So rows go in many at a time, in few enough sizes that the statements stay prepared.
+_ROWS_PER_INSERT = (64, 16, 4, 1)
 _INDEX = f"""
     INSERT INTO keywords (rowid, indexed_text)
     SELECT id, indexed_text FROM memories WHERE id {IN_LIST}"""
@@ -22,6 +25,9 @@ _UNINDEX = f"""
     INSERT INTO keywords (keywords, rowid, indexed_text)
     SELECT 'delete', id, indexed_text FROM memories WHERE id {IN_LIST}"""
 _JOBS_ON_MEMORIES = (JobKind.INTAKE, JobKind.LEARN, JobKind.LEARN_WITH_MODEL)
+
+READING_ORDER = "(SELECT position FROM passage_order WHERE memory_id = memories.id), id"
+"""That of the ids, except in a document whose file has changed since it was first read."""
 
 
 def add(tx: Transaction, new: NewMemory, priority: Priority = Priority.LIVE) -> StoredMemory:
@@ -32,16 +38,18 @@ def add_many(
     tx: Transaction, new: Sequence[StoredMemory], priority: Priority = Priority.LIVE
 ) -> list[int]:
     """Store memories as given, and queue their intake. One with an id gets that id back."""
-    ids = []
-    for memory in new:
-        row = rows.to_row(memory if memory.stored_at else replace(memory, stored_at=tx.now))
-        ids.append(tx.insert(_INSERT, {**row, "id": memory.id or None}))
+    if not new:
+        return []
+    ids = _ids_for(tx, new)
     stored = list(zip(ids, new, strict=True))
+    _insert(tx, stored)
     tx.execute(_INDEX, [as_list(ids)])
-    tx.execute_many(
-        "INSERT OR IGNORE INTO derivations (memory_id, source_id) VALUES (?, ?)",
-        [(memory_id, source) for memory_id, memory in stored for source in memory.sources],
-    )
+    if links := [(memory_id, source) for memory_id, memory in stored for source in memory.sources]:
+        tx.execute(
+            """INSERT OR IGNORE INTO derivations (memory_id, source_id)
+               SELECT value ->> 0, value ->> 1 FROM json_each(?)""",
+            [json.dumps(links)],
+        )
     tx.execute(
         f"""UPDATE containers SET updated_at = max(updated_at, latest.at)
             FROM (SELECT container_id, max(at) AS at FROM memories
@@ -139,7 +147,9 @@ def page(
 
 def in_container(tx: Transaction, container_id: int, kind: Kind) -> list[StoredMemory]:
     """In the order stored, which is a conversation's true order even when its clock was wrong."""
-    return select(tx, "WHERE container_id = ? AND kind = ? ORDER BY id", [container_id, kind])
+    return select(
+        tx, f"WHERE container_id = ? AND kind = ? ORDER BY {READING_ORDER}", [container_id, kind]
+    )
 
 
 def mark_used(tx: Transaction, ids: Iterable[int]) -> None:
@@ -148,3 +158,27 @@ def mark_used(tx: Transaction, ids: Iterable[int]) -> None:
         f"UPDATE memories SET uses = uses + 1, last_used_at = ? WHERE id {IN_LIST}",
         [to_stored(tx.now), as_list(ids)],
     )
+
+
+def last_id(tx: Transaction) -> int:
+    """The highest id ever given. No id is given twice, even after its memory is gone."""
+    return int(tx.value("SELECT seq FROM sqlite_sequence WHERE name = 'memories'") or 0)
+
+
+def _ids_for(tx: Transaction, new: Sequence[StoredMemory]) -> list[int]:
+    ids, last = [], last_id(tx)
+    for memory in new:
+        ids.append(memory.id or last + 1)
+        last = max(last, ids[-1])
+    return ids
+
+
+def _insert(tx: Transaction, stored: Sequence[tuple[int, StoredMemory]]) -> None:
+    now, done = to_stored(tx.now), 0
+    for count in _ROWS_PER_INSERT:
+        while len(stored) - done >= count:
+            values: list[object] = []
+            for memory_id, memory in stored[done : done + count]:
+                values += (memory_id, *rows.to_values(memory, now))
+            tx.execute(_INSERT + ", ".join([_PLACEHOLDERS] * count), values)
+            done += count

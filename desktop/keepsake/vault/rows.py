@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import fields
 from datetime import date
+from operator import attrgetter
 from typing import Any
 
 from keepsake.domain.memories import Kind, Origin, Scope, Span, State, StoredMemory
@@ -17,6 +18,7 @@ _TEXTS = ("text", "speaker", "place", "external_key", "subject", "slot", "value"
 
 _WRITERS: dict[str, Callable[[Any], object]] = {
     **dict.fromkeys(("kind", "state", "origin", "scope"), str),
+    **dict.fromkeys(_FLAGS, int),
     **dict.fromkeys(_TIMES, to_stored),
     **dict.fromkeys(_TEXTS, storable),
     "due_on": date.isoformat,
@@ -31,6 +33,9 @@ _READERS: dict[str, Callable[[Any], object]] = {
     "due_on": date.fromisoformat,
     "pasted": lambda spans: tuple(Span(*span) for span in json.loads(spans)),
 }
+_values_of = attrgetter(*_FIELDS)
+_WRITERS_BY_POSITION = [(_FIELDS.index(name), write) for name, write in _WRITERS.items()]
+_TEXT, _STORED_AT = _FIELDS.index("text"), _FIELDS.index("stored_at")
 
 WRITTEN_COLUMNS = (*_FIELDS, "utc_offset", "terms")
 SELECT = f"""
@@ -40,15 +45,20 @@ SELECT = f"""
     FROM memories"""
 
 
+def to_values(memory: StoredMemory, stored_at: int | None = None) -> list[Any]:
+    """The values of WRITTEN_COLUMNS. `stored_at` serves if the memory has none of its own."""
+    values = list(_values_of(memory))
+    for position, write in _WRITERS_BY_POSITION:
+        if values[position] is not None:
+            values[position] = write(values[position])
+    if memory.stored_at is None:
+        values[_STORED_AT] = stored_at
+    terms = index_terms(values[_TEXT])
+    return [*values, offset_of(memory.at), None if terms == values[_TEXT] else terms]
+
+
 def to_row(memory: StoredMemory) -> dict[str, Any]:
-    row = {name: getattr(memory, name) for name in _FIELDS}
-    for name, write in _WRITERS.items():
-        if row[name] is not None:
-            row[name] = write(row[name])
-    terms = index_terms(row["text"])
-    row["terms"] = None if terms == row["text"] else terms
-    row["utc_offset"] = offset_of(memory.at)
-    return row
+    return dict(zip(WRITTEN_COLUMNS, to_values(memory), strict=True))
 
 
 def from_row(row: tuple[Any, ...]) -> StoredMemory:

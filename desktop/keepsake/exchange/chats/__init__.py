@@ -1,0 +1,1 @@
+"""The chat exports of other assistants."""

@@ -1,0 +1,86 @@
+"""Telling the exports apart by their content, since their files have the same names."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+
+from keepsake.domain.text import shortened
+from keepsake.domain.translation import _
+from keepsake.exchange.chats import chatgpt, claude, openwebui
+from keepsake.exchange.chats.fields import Record, record, string
+from keepsake.exchange.findings import Finding, UnreadableError
+from keepsake.exchange.json_stream import Broken
+from keepsake.exchange.report import Skipped
+
+LISTS = ("conversations", "chats")
+"""The members of a top-level object that hold the chats."""
+
+_FORMATS = (
+    (claude.recognises, claude.read),
+    (chatgpt.recognises, chatgpt.read),
+    (openwebui.recognises, openwebui.read),
+)
+_CONVERSATIONS = re.compile(r"conversations(-\d+)?\.(json|zip)", re.IGNORECASE)
+_HOUSEKEEPING = re.compile(
+    r"chat\.html|(users?|user_settings|message_feedback|model_comparisons|shared_conversations"
+    r"|group_chats|shopping|sora|login_history|(export_)?manifest.*)\.json",
+    re.IGNORECASE,
+)
+_ZIP_NAME = re.compile(r"[\w-]{1,80}\.zip\b")
+_STRANGERS_BEFORE_GIVING_UP = 1000
+_NAME_CHARACTERS = 80
+
+
+def without_housekeeping(paths: Iterable[str]) -> list[str]:
+    """Leave out an export's account details, and `chat.html`, which repeats every chat."""
+    files = {path: PurePosixPath(path) for path in paths}
+    exports = {file.parent for file in files.values() if _CONVERSATIONS.fullmatch(file.name)}
+    return [
+        path
+        for path, file in files.items()
+        if not (file.parent in exports and _HOUSEKEEPING.fullmatch(file.name))
+    ]
+
+
+def read(entries: Iterable[tuple[str | None, object]]) -> Iterator[Finding]:
+    """All that an export holds. A broken chat is reported, and the rest are read."""
+    recognised = False
+    strangers: list[Skipped] = []  # Not reported one by one unless the file proves to be an export.
+    item: object = None
+    for number, (key, item) in enumerate(entries, 1):
+        fields = record(item)
+        reader = next((read for recognises, read in _FORMATS if recognises(fields)), None)
+        if reader:
+            recognised = True
+            try:
+                yield from reader(fields)
+            except UnreadableError as error:
+                yield Skipped(_name(fields, number), str(error))
+        elif key or not any(name in fields for name in LISTS):
+            reason = item.reason if isinstance(item, Broken) else _("It has no messages with text.")
+            strangers.append(Skipped(_name(fields, number), reason))
+        if recognised:
+            yield from strangers
+            strangers.clear()
+        elif len(strangers) > _STRANGERS_BEFORE_GIVING_UP:
+            break
+    if not recognised:
+        raise UnreadableError(_why_not(item, strangers))
+
+
+def _name(fields: Record, number: int) -> str:
+    title = string(fields.get("title")) or string(fields.get("name"))
+    return shortened(title, _NAME_CHARACTERS) or _("Chat {number}").format(number=number)
+
+
+def _why_not(last: object, strangers: list[Skipped]) -> str:
+    if isinstance(last, Broken):
+        return last.reason
+    if not strangers:
+        return _("It has no chats in it.")
+    if zips := dict.fromkeys(_ZIP_NAME.findall(repr(last))):
+        return _(
+            "It only lists the parts of an export. Download {names} by the links in it, "
+            "and import those."
+        ).format(names=", ".join(zips))
+    return _("It is JSON, but not an export of ChatGPT, Claude, Open WebUI or Keepsake.")

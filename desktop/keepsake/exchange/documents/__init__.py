@@ -1,0 +1,1 @@
+"""Document formats. Each reader loads its library when it is first used."""

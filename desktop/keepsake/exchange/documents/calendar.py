@@ -1,0 +1,171 @@
+"""The events and to-dos of an .ics calendar. A repeating event is one entry."""
+
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from keepsake.domain.text import shortened
+from keepsake.domain.translation import _
+from keepsake.exchange.decoding import decode
+from keepsake.exchange.documents.recurrence import describe, weekday_name
+from keepsake.exchange.findings import Section, UnreadableError
+from keepsake.exchange.report import Skipped
+
+_COMPONENT = re.compile(
+    r"^BEGIN:(VEVENT|VTODO|VJOURNAL|VTIMEZONE)[ \t]*$"
+    r".*?(?:^END:\1[ \t]*$|(?=^BEGIN:\1)|\Z)",
+    re.MULTILINE | re.DOTALL | re.IGNORECASE,
+)
+_HOME_ZONE = re.compile(r"^X-WR-TIMEZONE[^:\n]*:(.+)$", re.MULTILINE | re.IGNORECASE)
+_SUMMARY = re.compile(r"^SUMMARY[^:\n]*:(.+)$", re.MULTILINE | re.IGNORECASE)
+_FOLD = re.compile(rb"\r?\n[ \t]")
+_MALFORMED = (ValueError, TypeError, KeyError, AttributeError, OverflowError, OSError)
+_NAME_CHARACTERS = 80
+_MOST_LISTED = 12
+
+
+def read(data: bytes) -> Iterator[Section | Skipped]:
+    # Lines are folded by bytes, so a fold can fall inside a character.
+    text = decode(data if b"\0" in data else _FOLD.sub(b"", data))
+    if "BEGIN:VCALENDAR" not in text.upper():
+        raise UnreadableError(_("It is not an iCalendar file. Export the calendar again as .ics."))
+    home = _home_zone(text)
+    series: dict[object, list[Any]] = defaultdict(list)
+    # Each is parsed alone, so that one broken event costs only itself. Zones have to come first.
+    for found in sorted(_COMPONENT.finditer(text), key=lambda c: c[1].upper() != "VTIMEZONE"):
+        try:
+            for entry in _parse(found[0]):
+                series[str(entry.get("UID") or found.start())].append(entry)
+        except _MALFORMED:
+            title = _SUMMARY.search(found[0])
+            yield _damaged(title[1] if title else "")
+    for entries in series.values():
+        changes = [entry for entry in entries if "RECURRENCE-ID" in entry]
+        for entry in [entry for entry in entries if "RECURRENCE-ID" not in entry] or changes:
+            try:
+                yield _Entry(entry, home).section([] if "RECURRENCE-ID" in entry else changes)
+            except _MALFORMED:
+                yield _damaged(str(entry.get("SUMMARY", "")))
+
+
+def _parse(component: str) -> list[Any]:
+    from icalendar import Calendar
+
+    with warnings.catch_warnings(action="ignore"):  # It warns when it works out a vendor's zone.
+        calendar = Calendar.from_ical(f"BEGIN:VCALENDAR\n{component}\nEND:VCALENDAR\n")
+    return [entry for entry in calendar.subcomponents if entry.name != "VTIMEZONE"]
+
+
+def _damaged(title: str) -> Skipped:
+    return Skipped(
+        shortened(title, _NAME_CHARACTERS) or _("Untitled event"),
+        _("The event is cut off, or its dates cannot be read."),
+    )
+
+
+def _home_zone(text: str) -> tzinfo:
+    """The zone for times given in UTC or in none: the calendar's own, or else the user's."""
+    import tzlocal
+
+    try:
+        named = _HOME_ZONE.search(text)
+        return ZoneInfo(named[1].strip()) if named else tzlocal.get_localzone()
+    except _MALFORMED:
+        return datetime.now().astimezone().tzinfo or UTC
+
+
+class _Entry:
+    def __init__(self, fields: Any, home: tzinfo) -> None:
+        self._fields = fields
+        self._home = self._zone = home
+        self._unknown_zone = None
+        start = fields.get("DTSTART", fields.get("DUE"))
+        self._start: date | None = None if start is None else start.dt
+        if isinstance(self._start, datetime):
+            if self._start.tzinfo is None:
+                self._unknown_zone = start.params.get("TZID")
+            elif self._start.tzname() != "UTC":
+                self._zone = self._start.tzinfo
+            self._start = self._local(self._start)
+
+    def section(self, changes: list[Any]) -> Section:
+        lines = [self._text("SUMMARY") or _("Untitled event")]
+        if self._text("STATUS").upper() == "CANCELLED":
+            lines.append(_("Cancelled"))
+        if self._text("STATUS").upper() == "COMPLETED":
+            lines.append(_("Done"))
+        rules = [describe(rule, self._day) for rule in self._all("RRULE")]
+        guests = [str(guest.params.get("CN", guest)) for guest in self._all("ATTENDEE")]
+        details = [
+            (_("When: {value}"), [self._when()] if self._start else []),
+            (_("Repeats: {value}"), rules),
+            (_("Also on: {value}"), self._days("RDATE")),
+            (_("Except: {value}"), self._days("EXDATE")),
+            (_("Changed: {value}"), [self._change(change) for change in changes]),
+            (_("Where: {value}"), [self._text("LOCATION")]),
+            (_("With: {value}"), [guest.removeprefix("mailto:") for guest in guests]),
+        ]
+        lines += [line.format(value=_listed(values)) for line, values in details if any(values)]
+        text = "\n".join([*lines, self._text("DESCRIPTION")])
+        if self._start is None:
+            return Section(text)
+        return Section(text, self._day(self._start), self._local(self._start))
+
+    def _when(self) -> str:
+        start, end = self._start, self._end()
+        assert start is not None
+        first = f"{weekday_name(start.weekday())} {self._day(start)}"
+        if not isinstance(start, datetime):
+            last = self._day(end - timedelta(days=1)) if end and end != start else self._day(start)
+            days = first if last <= self._day(start) else f"{first} – {last}"
+            return _("{days}, all day").format(days=days)
+        until = ""
+        if end and (end := self._local(end)) != start:
+            until = f"–{end:%H:%M}" if end.date() == start.date() else f" – {end:%Y-%m-%d %H:%M}"
+        zone = self._unknown_zone or getattr(self._zone, "key", None) or f"UTC{start:%z}"
+        return f"{first} {start:%H:%M}{until} ({zone})"
+
+    def _end(self) -> date | None:
+        end: date | None = None
+        if "DTEND" in self._fields:
+            end = self._fields["DTEND"].dt
+        elif "DURATION" in self._fields:
+            end = self._start + self._fields["DURATION"].dt
+        return end
+
+    def _change(self, fields: Any) -> str:
+        changed = _Entry(fields, self._home)
+        if changed._text("STATUS").upper() == "CANCELLED" or changed._start is None:
+            outcome = [_("Cancelled")]
+        else:
+            differing = [n for n in ("SUMMARY", "LOCATION") if changed._text(n) != self._text(n)]
+            outcome = [changed._when(), *filter(None, map(changed._text, differing))]
+        return f"{self._day(fields['RECURRENCE-ID'].dt)} → {', '.join(outcome)}"
+
+    def _local(self, at: date) -> datetime:
+        if not isinstance(at, datetime):
+            return datetime.combine(at, time(), self._zone)
+        return at.astimezone(self._zone) if at.tzinfo else at.replace(tzinfo=self._zone)
+
+    def _day(self, at: date) -> str:
+        return self._local(at).date().isoformat()
+
+    def _days(self, name: str) -> list[str]:
+        values = [value.dt for listed in self._all(name) for value in listed.dts]
+        return [self._day(value[0] if isinstance(value, tuple) else value) for value in values]
+
+    def _all(self, name: str) -> list[Any]:
+        values = self._fields.get(name, [])
+        return values if isinstance(values, list) else [values]
+
+    def _text(self, name: str) -> str:
+        return "\n".join(map(str, self._all(name))).strip()
+
+
+def _listed(values: list[str]) -> str:
+    """Years of exceptions would crowd out the event itself, so the latest are kept."""
+    return "; ".join(values if len(values) <= _MOST_LISTED else ["…", *values[-_MOST_LISTED:]])

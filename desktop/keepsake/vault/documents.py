@@ -1,0 +1,102 @@
+"""Documents as the Documents panel lists them, and the folders that they are read from."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from keepsake.domain.memories import Container
+from keepsake.domain.text import storable
+from keepsake.vault import containers
+from keepsake.vault.memories import READING_ORDER
+from keepsake.vault.times import from_stored, to_stored
+from keepsake.vault.transaction import IN_LIST, Transaction, as_list
+
+
+@dataclass(frozen=True, slots=True)
+class LinkedFolder:
+    path: Path
+    scanned_at: datetime
+
+
+class StoredFile(NamedTuple):
+    container_id: int
+    stamp: str
+    passages: int
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    document: Container
+    passages: int
+    pending: int
+    held: int
+
+
+def link_folder(tx: Transaction, path: Path) -> None:
+    tx.execute(
+        "INSERT OR REPLACE INTO linked_folders VALUES (?, ?)",
+        [storable(str(path)), to_stored(tx.now)],
+    )
+    tx.note_table("linked_folders")
+
+
+def unlink_folder(tx: Transaction, path: Path) -> None:
+    """Stop following a folder. Its documents stay."""
+    tx.execute("DELETE FROM linked_folders WHERE path = ?", [storable(str(path))])
+    tx.note_table("linked_folders")
+
+
+def linked_folders(tx: Transaction) -> list[LinkedFolder]:
+    found = tx.rows("SELECT path, scanned_at FROM linked_folders ORDER BY path")
+    return [LinkedFolder(Path(path), from_stored(at)) for path, at in found]
+
+
+def files_under(tx: Transaction, prefix: str) -> dict[str, StoredFile]:
+    """The documents read from files whose path starts with `prefix`, by path."""
+    found = tx.value(
+        """SELECT json_group_object(location, json_array(id, stamp,
+               (SELECT count(*) FROM memories
+                WHERE memories.container_id = containers.id AND memories.kind = 'passage')))
+           FROM document_versions JOIN containers ON id = document_versions.container_id
+           WHERE stamp IS NOT NULL AND substr(location, 1, length(?1)) = ?1""",
+        [storable(prefix)],
+    )
+    return {location: StoredFile(*file) for location, file in json.loads(found).items()}
+
+
+def listed(tx: Transaction, words: str = "") -> list[int]:
+    """The ids of the documents whose name or path has `words` in it, newest first."""
+    found = tx.value(
+        """SELECT json_group_array(id) FROM (
+               SELECT id FROM containers WHERE kind = 'document'
+               AND instr(lower(title || ' ' || coalesce(location, '')), lower(?))
+               ORDER BY updated_at DESC, id DESC)""",
+        [storable(words)],
+    )
+    return list(json.loads(found))
+
+
+def overviews(tx: Transaction, ids: list[int]) -> list[Overview]:
+    counts = tx.rows(
+        f"""SELECT container_id, count(*), sum(state = 'pending'), sum(state = 'held')
+            FROM memories INDEXED BY memories_by_container
+            WHERE container_id {IN_LIST} AND kind = 'passage' GROUP BY container_id""",
+        [as_list(ids)],
+    )
+    by_id = {container_id: rest for container_id, *rest in counts}
+    return [
+        Overview(document, *by_id.get(document.id, (0, 0, 0)))
+        for document in containers.select(tx, f"WHERE id {IN_LIST}", [as_list(ids)])
+    ]
+
+
+def passage_ids(tx: Transaction, container_id: int) -> list[int]:
+    found = tx.value(
+        f"""SELECT json_group_array(id) FROM (
+                SELECT id FROM memories WHERE container_id = ? AND kind = 'passage'
+                ORDER BY {READING_ORDER})""",
+        [container_id],
+    )
+    return list(json.loads(found))
