@@ -30,7 +30,7 @@ class Commands(QObject):
         self._history = History.of(workspace)
 
     def open(self, form: Form) -> None:
-        form.accepted.connect(lambda: form.memory_id and self.made.emit(form.memory_id))
+        form.made.connect(self.made)
         form.open()
 
     def with_memories(

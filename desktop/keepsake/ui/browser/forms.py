@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date
 
 import shiboken6
-from PySide6.QtCore import QDate, Qt
+from PySide6.QtCore import QDate, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDateEdit, QDialog, QPlainTextEdit, QWidget
 
@@ -24,6 +24,8 @@ _WIDTH = 460
 class Form(QDialog):
     """Subclasses add fields, and say in `change` what to do with them."""
 
+    made = Signal(int)
+
     def __init__(
         self, workspace: Workspace, parent: QWidget, title: str, action: str, explanation: str = ""
     ) -> None:
@@ -33,8 +35,6 @@ class Form(QDialog):
         self.setMinimumWidth(_WIDTH)
         self.curation = workspace.parts.curation
         self.notice = ""
-        self.memory_id: int | None = None
-        """The memory that was made or changed, once the dialog is accepted."""
         self.shown_ids: set[int] = set()
         """The dialog closes if one of these is forgotten."""
         self._history = History.of(workspace)
@@ -79,8 +79,9 @@ class Form(QDialog):
 
     def _saved(self, revision: Revision) -> None:
         if shiboken6.isValid(self):
-            self.memory_id = revision.memory_id
             self.accept()
+            if revision.memory_id is not None:
+                self.made.emit(revision.memory_id)
 
     def _failed(self, error: KeepsakeError) -> None:
         if shiboken6.isValid(self):

@@ -29,7 +29,7 @@ class Paragraph:
             highlight, look = QTextLayout.FormatRange(), QTextCharFormat()
             look.setBackground(QColor(colours().mark))
             look.setForeground(QColor(colours().text))
-            highlight.start, highlight.length, highlight.format = start, length, look  # type: ignore[attr-defined]
+            highlight.start, highlight.length, highlight.format = start, length, look
             highlights.append(highlight)
         painter.setPen(QColor(colour))
         self._layout.draw(painter, QPointF(x, y), highlights)

@@ -6,8 +6,10 @@ from datetime import date, datetime
 from PySide6.QtCore import QDate, QLocale
 
 from keepsake.domain.memories import ASSISTANT, ME, Kind, Origin, Scope, State, StoredMemory
+from keepsake.domain.text import has_cjk
 from keepsake.domain.translation import _
 from keepsake.memory.curation.listing import Listed
+from keepsake.memory.learning import slots
 from keepsake.ui.browser.highlights import snippet
 from keepsake.ui.browser.rows import Row
 from keepsake.ui.kit.widgets import day_text
@@ -90,6 +92,10 @@ def subject_name(subject: str) -> str:
 
 
 def slot_name(slot: str) -> str:
+    """The slots that Keepsake knows are stored in English, and have Chinese among their synonyms."""
+    known = slots.describe(slot)
+    if known.name == slot and QLocale().language() == QLocale.Language.Chinese:
+        return next(filter(has_cjk, known.synonyms), slot)
     return capitalised(slot)
 
 

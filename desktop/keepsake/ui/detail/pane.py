@@ -126,7 +126,7 @@ class DetailPane(QFrame):
         self._replace_story(story)
         self._connections.run(
             lambda: self._find_connections(explanation),
-            lambda found: self.story is story and story.add_connections(*found),
+            lambda found: story.add_connections(*found) if self.story is story else None,
         )
 
     def _find_connections(self, explanation: Explanation) -> tuple[list[str], list[Listed]]:

@@ -82,9 +82,7 @@ class EpisodesPage(MemoryPage[EpisodeListing]):
         else:
             self.say_empty(
                 _("No episodes yet"),
-                _(
-                    "Every message is kept here, word for word. Start a chat, or import old ones."
-                ),
+                _("Every message is kept here, word for word. Start a chat, or import old ones."),
                 self.shelf.chosen(),
             )
 
