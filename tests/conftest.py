@@ -109,3 +109,14 @@ def workspace(qtbot, parts):
     made = Workspace(parts)
     yield made
     made.begin_closing()()
+
+
+@pytest.fixture
+def app(qtbot, ollama, monkeypatch):
+    """The whole program, not yet launched. The scripted server is its running Ollama."""
+    from tests.ui.window.driver import App
+
+    monkeypatch.setenv("OLLAMA_HOST", ollama.url)
+    driven = App(qtbot)
+    yield driven
+    driven.quit()

@@ -9,7 +9,7 @@ from keepsake.domain.jobs import JobKind
 from keepsake.domain.memories import Container, ContainerKind
 from keepsake.domain.text import storable
 from keepsake.domain.translation import _
-from keepsake.vault import jobs
+from keepsake.vault import decisions, jobs
 from keepsake.vault.times import from_stored, to_stored
 from keepsake.vault.transaction import Parameters, Transaction
 
@@ -40,7 +40,8 @@ def ensure(
 
 
 def find(tx: Transaction, kind: ContainerKind, key: str) -> Container | None:
-    return next(iter(select(tx, "WHERE kind = ? AND key = ?", [kind, storable(key)])), None)
+    keys = [storable(key), decisions.hidden_key(tx, key)]
+    return next(iter(select(tx, "WHERE kind = ? AND key IN (?, ?)", [kind, *keys])), None)
 
 
 def get(tx: Transaction, container_id: int) -> Container:

@@ -18,7 +18,7 @@ from keepsake.domain.clock import Clock, system_clock
 from keepsake.domain.errors import VaultClosedError, VaultDamagedError
 from keepsake.domain.translation import _
 from keepsake.domain.work import is_background
-from keepsake.vault import failures, opening
+from keepsake.vault import failures, files, opening
 from keepsake.vault.transaction import Transaction
 
 P = ParamSpec("P")
@@ -92,6 +92,10 @@ class Database:
     ) -> T:
         """Run `work` as one transaction. On return it is durable, and listeners have heard."""
         return self._call(lambda: self._commit(lambda tx: work(tx, *args, **kwargs)))
+
+    def reconnect(self, swap: Callable[[Transaction], sqlite.Connection]) -> None:
+        """Carry on with the connection that `swap` returns. It closes the old one itself."""
+        self._call(lambda: setattr(self, "_connection", swap(self._transaction())))
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
         """Call `listener` on the database thread after each commit. Returns the way to stop."""
@@ -170,7 +174,7 @@ class Database:
 
 def claim(path: Path) -> filelock.BaseFileLock:
     """Take the lock that keeps a second copy of Keepsake out. The system frees it on a crash."""
-    lock = filelock.FileLock(opening.side_file(path, ".lock"), mode=0o600, thread_local=False)
+    lock = filelock.FileLock(files.side_file(path, ".lock"), mode=0o600, thread_local=False)
     with failures.explained(path):
         try:
             lock.acquire(blocking=False)

@@ -9,6 +9,7 @@ from keepsake.vault.times import to_stored
 from keepsake.vault.transaction import Transaction
 
 _FINGERPRINT_BYTES = 16
+_HIDDEN = "#forgotten:"
 
 
 def fingerprints(tx: Transaction, texts: Iterable[str]) -> list[bytes]:
@@ -19,6 +20,14 @@ def fingerprints(tx: Transaction, texts: Iterable[str]) -> list[bytes]:
         ).digest()
         for text in texts
     ]
+
+
+def hidden_key(tx: Transaction, key: str) -> str:
+    """A container's key once its name is forgotten. The name still leads to it."""
+    if key.startswith(_HIDDEN):
+        return key
+    # In hex, since fingerprints ignore case and spacing, and names do not.
+    return _HIDDEN + fingerprints(tx, [storable(key).encode().hex()])[0].hex()
 
 
 def record(tx: Transaction, texts: Iterable[str], verdict: Verdict) -> None:

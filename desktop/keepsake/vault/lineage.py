@@ -33,16 +33,6 @@ def replace_sources(tx: Transaction, memory_id: int, source_ids: Iterable[int]) 
     tx.note_memory("changed", memory_id, memories.get(tx, memory_id))
 
 
-def absorb(tx: Transaction, kept_id: int, merged_ids: Iterable[int]) -> None:
-    """Give one memory the sources of others, and their place in what replies were given."""
-    parameters = [kept_id, as_list(merged_ids)]
-    for table in ("derivations", "given"):
-        tx.execute(
-            f"UPDATE OR IGNORE {table} SET memory_id = ? WHERE memory_id {IN_LIST}", parameters
-        )
-    tx.note_memory("changed", kept_id, memories.get(tx, kept_id))
-
-
 def quotes(tx: Transaction, memory_id: int) -> dict[int, Span | None]:
     """For each source, the words that the memory rests on. None stands for the whole text."""
     found = tx.rows(

@@ -28,7 +28,7 @@ def load(tx: Transaction, section: type[S]) -> S:
     )
 
 
-def change(tx: Transaction, section: type[S], **values: Any) -> S:
+def change(tx: Transaction, section: type[S], /, **values: Any) -> S:
     changed = replace(load(tx, section), **values)
     tx.execute(
         "INSERT OR REPLACE INTO settings VALUES (?, ?)",

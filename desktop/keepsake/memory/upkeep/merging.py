@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 from keepsake.domain.memories import StoredMemory
 from keepsake.domain.text import normalised
 from keepsake.memory.upkeep.settings import Event
-from keepsake.vault import activity, lineage, memories, upkeep
+from keepsake.vault import activity, curating, memories, upkeep
 from keepsake.vault.database import Database
 from keepsake.vault.transaction import Transaction
 
@@ -38,11 +38,12 @@ def duplicates(facts: Sequence[StoredMemory]) -> list[list[StoredMemory]]:
 
 
 def _essence(value: str) -> tuple[str, ...]:
-    """Without accents, articles, plural endings or the punctuation around words."""
-    letters = unicodedata.normalize("NFKD", normalised(value))
+    """Without accents, articles, the punctuation around words, or plural endings but of names."""
+    letters = unicodedata.normalize("NFKD", value)
     plain = "".join(c for c in letters if not "\u0300" <= c <= "\u036f")
     parts = [part.strip(".,;!\"'“”。") for part in plain.split()]
-    return tuple(part.removesuffix("s") for part in parts if part not in _ARTICLES) or tuple(parts)
+    stems = [part.removesuffix("s") if part.islower() else part.casefold() for part in parts]
+    return tuple(stem for stem in stems if stem not in _ARTICLES) or tuple(stems)
 
 
 def _same_slot(one: StoredMemory, other: StoredMemory) -> bool:
@@ -55,7 +56,8 @@ def _merge(tx: Transaction, group: Sequence[StoredMemory]) -> None:
     if len(memories.unchanged(tx, group)) < len(group):
         return
     kept, *others = group
-    lineage.absorb(tx, kept.id, [other.id for other in others])
+    for other in others:
+        curating.hand_over(tx, other.id, kept.id)
     memories.delete(tx, [other.id for other in others])
     memories.update(
         tx, kept.id, at=min(fact.at for fact in group), pinned=any(fact.pinned for fact in group)

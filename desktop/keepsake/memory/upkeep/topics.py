@@ -8,7 +8,7 @@ import numpy as np
 from keepsake.domain.models import Vectors
 from keepsake.memory.upkeep.vocabulary import content_words
 
-# Summaries on one subject scored 0.5 to 0.8 with the default embedder, unrelated ones under 0.35.
+# In the sample vault, conversations on one subject score 0.5 to 0.7, and others 0.35 at most.
 _SAME_TOPIC = 0.5
 _LABEL_WORDS = 3
 

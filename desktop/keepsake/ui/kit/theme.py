@@ -90,7 +90,7 @@ def apply(application: QApplication, chosen: Colours) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.muted))
     application.setPalette(palette)
     sheet = Template(resource("style.qss").read_text("utf-8"))
-    application.setStyleSheet(sheet.substitute(asdict(chosen)))
+    application.setStyleSheet(sheet.substitute(asdict(chosen), icons=resource("icons").as_posix()))
 
 
 def _colours_for(scheme: Qt.ColorScheme) -> Colours:

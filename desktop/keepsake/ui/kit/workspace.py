@@ -30,6 +30,7 @@ class Workspace(QObject):
     """Open the conversation or document at this episode or passage."""
     show_about = Signal(str)
     """Show all that is known about this person or thing."""
+    search_for = Signal(str)
     show_page = Signal(str)
     """One of chat, profile, episodes, summaries, documents, review, activity."""
     show_settings = Signal(str)

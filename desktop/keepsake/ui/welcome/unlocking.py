@@ -21,13 +21,13 @@ class Unlocking(Screen):
         super().__init__()
         self.path = path
         self._tasks = tasks
+        self._unlock = unlock
         self.passphrase = passphrase_field(_("Passphrase"))
         self.unlock_button = button(_("Unlock"), lambda: unlock(self.passphrase.text()), "primary")
         self.restore_button = button(_("Restore a backup…"), self.restore, "link")
-        self.outcome = label(str(path), "muted")
         self.arrange(
             _("Unlock {name}").format(name=path.stem),
-            self.outcome,
+            label(str(path), "muted"),
             row(self.passphrase, self.unlock_button),
             actions=row(
                 button(_("Open another…"), choose, "link"),
@@ -43,9 +43,5 @@ class Unlocking(Screen):
         from keepsake.ui.safekeeping.restore import RestoreDialog  # Slow to import.
 
         dialog = RestoreDialog(self._tasks, self.path, self)
-        dialog.restored.connect(self._after_restoring)
+        dialog.restored.connect(self._unlock)
         dialog.open()
-
-    def _after_restoring(self) -> None:
-        self.error.hide()
-        self.outcome.setText(_("The backup is restored. Unlock it with its passphrase."))

@@ -50,6 +50,8 @@ class AutoLock(QObject):
         if event.type() in _INPUT:
             self.check()  # The first touch after a sleep must lock, not restart the count.
             self._last_input = self._now()
+            if event.type() != QEvent.Type.MouseMove:
+                self._workspace.parts.jobs.user_is_active()
         return False
 
     @Slot(bool)

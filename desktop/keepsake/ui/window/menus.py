@@ -32,6 +32,8 @@ class Menus:
         go = bar.addMenu(_("&Go"))
         for number, (name, title) in enumerate(page_titles().items(), start=1):
             self._on_vault(go, name, title, partial(_show_page, name), f"Ctrl+{number}")
+        go.addSeparator()
+        self._on_vault(go, "pane", _("Other Pane"), lambda v: v.switch_pane(), "F6")
         about = bar.addMenu(_("&Help"))
         self._add(about, "about", _("About Keepsake"), lambda: AboutDialog(window).open())
         self.actions["about"].setMenuRole(QAction.MenuRole.AboutRole)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import TypeVar, cast
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from keepsake.domain.changes import ChangeSet
@@ -91,8 +92,8 @@ class VaultView(QWidget):
             self._built[name] = _PAGES[name](self.workspace)
             self._pages.addWidget(self._built[name])
         page = self._built[name]
-        if page is not self._pages.currentWidget():
-            self.detail.hide()
+        if page is not self._pages.currentWidget() and self.detail.isVisible():
+            self.detail.dismiss()
         self._pages.setCurrentWidget(page)
         in_rail = name in self.navigation.buttons
         self.navigation.setVisible(in_rail)
@@ -107,8 +108,20 @@ class VaultView(QWidget):
     def new_conversation(self, private: bool = False) -> None:
         self.page(ChatPage).new_conversation(private)
 
-    def search(self) -> None:
-        self.page(SearchPage).focus_search()
+    def search(self, text: str = "") -> None:
+        self.page(SearchPage).focus_search(text)
+
+    def switch_pane(self) -> None:
+        if self.detail.isHidden() or self.detail.isAncestorOf(self.focusWidget()):
+            self.focus_page()
+        else:
+            self.detail.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Cancel) and self.detail.isVisible():
+            self.detail.dismiss()
+        else:
+            super().keyPressEvent(event)
 
     def open_settings(self, page: str = "models") -> SettingsDialog:
         dialog = self.findChild(SettingsDialog)
@@ -134,6 +147,8 @@ class VaultView(QWidget):
         workspace = self.workspace
         self.navigation.chosen.connect(self.show_page)
         self.detail.closed.connect(self.detail.hide)
+        self.detail.closed.connect(self.focus_page)
+        workspace.search_for.connect(self.search)
         self.auto_lock.due.connect(self.lock_requested)
         workspace.changed.connect(self._follow)
         workspace.notice.connect(self.notices.say)

@@ -1,0 +1,49 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from keepsake.domain import passphrases
+from keepsake.domain.text import index_terms, sentences, shortened, storable, words
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("One. Two! Three?", ["One.", "Two!", "Three?"]),
+        ("Dr. Okafor paid 3.50 today. Good.", ["Dr. Okafor paid 3.50 today.", "Good."]),
+        ("So do I. She left.", ["So do I.", "She left."]),
+        ('He said "go." We went.', ['He said "go."', "We went."]),
+        ("我叫小明。你呢？", ["我叫小明。", "你呢？"]),
+        ("milk\n\n eggs", ["milk", "eggs"]),
+    ],
+)
+def test_sentences(text, expected):
+    assert [span.of(text) for span in sentences(text)] == expected
+
+
+@given(st.text(alphabet=st.sampled_from('ab D.!?"\n。花 ')))
+def test_sentences_lose_nothing_but_space(text):
+    joined = "".join(span.of(text) for span in sentences(text))
+    assert "".join(joined.split()) == "".join(text.split())
+
+
+def test_a_chinese_word_is_a_term_of_its_sentence():
+    assert {"花生", "花"} <= set(index_terms("我对花生过敏").split())
+    assert words("Ｅat 花生米") == ["eat", "花生", "生米"]
+
+
+@given(st.text(), st.integers(2, 40))
+def test_shortened_text_is_one_line_within_its_limit(text, limit):
+    line = shortened(text, limit)
+    assert len(line) <= limit
+    assert "\n" not in line
+
+
+def test_only_what_sqlite_cannot_keep_is_replaced():
+    assert storable("a\0b\ud83d😀\u200b") == "a\ufffdb\ufffd😀\u200b"
+
+
+def test_suggested_passphrases_are_acceptable_and_differ():
+    suggested = {passphrases.suggestion() for _ in range(20)}
+    assert len(suggested) == 20
+    assert all(passphrases.objection(each, each) is None for each in suggested)

@@ -1,0 +1,98 @@
+import pytest
+import shiboken6
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QApplication
+
+from keepsake import Keepsake
+from keepsake.domain.models import ModelSettings
+from keepsake.ui.chat.page import ChatPage
+from keepsake.ui.welcome.unlocking import Unlocking
+from keepsake.ui.window.auto_lock import AutoLock
+from keepsake.vault import keychain, settings
+from keepsake.vault.locking import LockSettings
+from tests.conftest import PASSPHRASE
+
+
+@pytest.fixture
+def saved(monkeypatch):
+    """The entries of a keyring that stands in for the system's."""
+    entries = {}
+    monkeypatch.setattr(keychain, "available", lambda: True)
+    monkeypatch.setattr(keychain, "remember", entries.__setitem__)
+    monkeypatch.setattr(keychain, "saved_passphrase", entries.get)
+    monkeypatch.setattr(keychain, "discard", lambda path: entries.pop(path, None))
+    return entries
+
+
+def test_locking_destroys_the_views_closes_the_vault_and_unloads_the_model(unlocked, path, ollama):
+    app = unlocked
+    app.parts.database.write(settings.change, ModelSettings, model=ollama.MODEL)
+    app.parts.model.preload()
+    view, dialog = app.view, app.view.open_settings("upkeep")
+    app.menu("lock")
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert isinstance(app.screen, Unlocking)
+    assert not shiboken6.isValid(view)
+    assert not shiboken6.isValid(dialog)
+    assert not app.window.menus.actions["find"].isEnabled()
+    assert ollama.loads[-1]["keep_alive"] == 0
+    Keepsake.open(path, PASSPHRASE).close()
+
+
+def test_a_draft_is_saved_before_the_lock(unlocked):
+    app = unlocked
+    app.qtbot.keyClicks(app.view.page(ChatPage).composer.editor, "half a thought")
+    app.menu("lock")
+    app.unlock()
+    assert app.view.page(ChatPage).composer.editor.toPlainText() == "half a thought"
+
+
+def test_after_a_lock_only_the_passphrase_opens_it_even_after_a_restart(unlocked, path, saved):
+    app = unlocked
+    page = app.view.open_settings().show_page("locking")
+    app.rest()
+    page.automatic.click()
+    app.rest()
+    assert page.idle.currentData() == 0
+    app.launch()
+    assert app.view
+
+    app.menu("lock")
+    assert saved == {}
+    saved[path] = PASSPHRASE  # As if the keyring had been out of reach during the lock.
+    app.launch()
+    assert app.view is None
+
+    saved.clear()
+    app.unlock()
+    app.launch()
+    assert app.view
+
+
+def test_without_a_keyring_the_switch_stays_off_and_says_why(unlocked):
+    page = unlocked.view.open_settings().show_page("locking")
+    unlocked.rest()
+    page.automatic.click()
+    unlocked.rest()
+    assert not page.automatic.isChecked()
+    assert "keyring" in page.error.text()
+
+
+def test_idle_time_locks_and_a_key_press_puts_it_off(unlocked):
+    app, now, locks = unlocked, [0.0], []
+    watcher = AutoLock(app.view.workspace, lambda: now[0])
+    watcher.due.connect(lambda: locks.append(now[0] / 60))
+    app.rest()
+    now[0] = 14 * 60
+    app.qtbot.keyClick(app.window.windowHandle(), Qt.Key.Key_Shift)
+    for now[0] in (28 * 60, 29 * 60):
+        watcher.check()
+    assert locks == [29]
+
+
+@pytest.mark.parametrize("automatic", [False, True])
+def test_the_screen_lock_locks_unless_the_vault_unlocks_automatically(unlocked, automatic):
+    unlocked.parts.database.write(settings.change, LockSettings, unlock_automatically=automatic)
+    unlocked.rest()
+    unlocked.view.auto_lock.screen_lock_changed(True)
+    assert (unlocked.view is not None) == automatic
