@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -127,6 +128,20 @@ def new_path(place: Path, at: datetime, vault_id: str, occasion: Occasion) -> Pa
     taken = [backup.at for backup in _in_folder(place)]
     at = max([at, *(time + timedelta(seconds=1) for time in taken if time - at < _SAME_MOMENT)])
     return place / f"{at.strftime(_TIME)}Z_{vault_id[:MARK_LENGTH]}_{occasion}.keepsake"
+
+
+def set_aside(vault: Path, at: datetime, vault_id: str) -> Path | None:
+    """Copy a closed vault among its backups just as it is, damaged or not, and drop its log."""
+    kept = None
+    if vault.is_file():
+        default_folder(vault).mkdir(exist_ok=True, mode=0o700)
+        kept = new_path(default_folder(vault), at, vault_id, Occasion.REPLACED)
+        for suffix in ("-wal", ""):
+            if files.side_file(vault, suffix).exists():
+                with files.replacing(files.side_file(kept, suffix)) as draft:
+                    shutil.copyfile(files.side_file(vault, suffix), draft)
+    files.remove_sides(vault)  # SQLite would replay that log into the file that comes next.
+    return kept
 
 
 def surplus(found: Sequence[Backup]) -> list[Backup]:

@@ -29,11 +29,24 @@ def write_checked(connection: sqlite.Connection, empty_file: Path) -> None:
     finally:
         connection.execute("DETACH copy")
     if not sound:
-        raise VaultError(
-            _("A copy written to {folder} did not read back. Check that drive.").format(
-                folder=empty_file.parent
-            )
-        )
+        raise unreadable(empty_file)
+
+
+def unreadable(copy: Path) -> VaultError:
+    return VaultError(
+        _(
+            "A copy written to {folder} did not read back, so it was not kept. Check that drive."
+        ).format(folder=copy.parent)
+    )
+
+
+def is_intact(connection: sqlite.Connection) -> bool:
+    """Whether the pages on disk are as they were written. Far quicker than `is_sound`."""
+    if not connection.execute("PRAGMA cipher_integrity_check").fetchall():
+        return True
+    # It reads past the log and the cache, so it also objects to pages that are not in use.
+    connection.execute("PRAGMA shrink_memory")
+    return is_sound(connection)
 
 
 def is_sound(connection: sqlite.Connection, schema: str = "main") -> bool:

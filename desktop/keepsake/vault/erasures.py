@@ -1,7 +1,8 @@
 """The ledger of what was forgotten, by which a backup is brought to forget the same."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -31,11 +32,11 @@ class Ledger:
     last_entry: int
     entries: list[tuple[Any, ...]]
     refusals: list[tuple[Any, ...]]
-    shortened: dict[int, StoredMemory]
+    shortened: dict[int, StoredMemory] = field(default_factory=dict)
     """The present form of memories that lost only some sentences."""
-    retitled: dict[int, Container]
-    revisions: dict[int, int]
-    """The revision of every memory in the vault."""
+    retitled: dict[int, Container] = field(default_factory=dict)
+    revisions: dict[int, int] | None = None
+    """The revision of every memory in the vault. None if it is too damaged to tell."""
 
 
 def note(tx: Transaction, what: Erased, ids: Iterable[int]) -> None:
@@ -57,18 +58,25 @@ def withdraw_after(tx: Transaction, entry: int) -> None:
 
 
 def read_ledger(tx: Transaction) -> Ledger:
-    entries = tx.rows("SELECT what, target, born FROM erasures")
-    shortened = memories.get_many(tx, still_present(tx, entries, Erased.MEMORY))
+    bare = read_bare_ledger(tx)
+    shortened = memories.get_many(tx, still_present(tx, bare.entries, Erased.MEMORY))
     retitled = containers.select(
-        tx, f"WHERE id {IN_LIST}", [as_list(still_present(tx, entries, Erased.TITLE))]
+        tx, f"WHERE id {IN_LIST}", [as_list(still_present(tx, bare.entries, Erased.TITLE))]
     )
+    return replace(
+        bare,
+        shortened={memory.id: memory for memory in shortened},
+        retitled={container.id: container for container in retitled},
+        revisions=revisions(tx),
+    )
+
+
+def read_bare_ledger(tx: Transaction) -> Ledger:
+    """The part that takes few pages to read, and so most often survives damage."""
     return Ledger(
         last_entry(tx),
-        entries,
+        tx.rows("SELECT what, target, born FROM erasures"),
         tx.rows("SELECT * FROM decisions WHERE verdict != ?", [Verdict.APPROVED]),
-        {memory.id: memory for memory in shortened},
-        {container.id: container for container in retitled},
-        revisions(tx),
     )
 
 
@@ -85,14 +93,12 @@ def revisions(tx: Transaction) -> dict[int, int]:
     return dict(tx.rows("SELECT id, revision FROM memories"))
 
 
-def adopt(tx: Transaction, ledger: Ledger) -> None:
-    """Add the ledger's entries and hashes to this vault's own."""
-    known = set(tx.rows("SELECT what, target, born FROM erasures"))
-    tx.execute_many(
-        "INSERT INTO erasures (what, target, born) VALUES (?, ?, ?)",
-        [entry for entry in ledger.entries if entry not in known],
-    )
+def adopt(tx: Transaction, ledger: Ledger) -> Ledger:
+    """Add its entries and hashes to this vault's. Returns it with just the entries that are new."""
+    new = list((Counter(ledger.entries) - Counter(read_bare_ledger(tx).entries)).elements())
+    tx.execute_many("INSERT INTO erasures (what, target, born) VALUES (?, ?, ?)", new)
     tx.execute_many("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?)", ledger.refusals)
+    return replace(ledger, entries=new)
 
 
 def any_refusal(tx: Transaction) -> bool:

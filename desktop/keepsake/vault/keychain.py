@@ -72,7 +72,8 @@ def _system_keyring() -> "KeyringBackend | None":
 
     with suppress(Exception):
         chosen = keyring.get_keyring()
-        for backend in getattr(chosen, "backends", [chosen]):
+        backends: list[KeyringBackend] = getattr(chosen, "backends", [chosen])
+        for backend in backends:
             if type(backend).__module__ in _SYSTEM_KEYRINGS:
                 return backend
     return None

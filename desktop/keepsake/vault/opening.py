@@ -26,6 +26,9 @@ PAGE_BYTES = 4096
 # Each page read from disk has to be decrypted. This holds the rows and keyword index of 100,000
 # memories, and is only taken as it is used.
 _CACHE_KIB = 192 * 1024
+# Checking every page of this much takes about as long as deriving the key. Damage to a larger
+# vault is met by its next backup, which reads it all.
+_CHECKED_BYTES = 32 * 1024 * 1024
 _COMMON_SETTINGS = (
     "temp_store = MEMORY",  # FILE would write plaintext.
     "foreign_keys = ON",
@@ -89,6 +92,8 @@ def open_file(path: Path, passphrase: str) -> sqlite.Connection:
         connection = connect(path, passphrase)
         try:
             _check_contents(connection, path)
+            if path.stat().st_size <= _CHECKED_BYTES and not copies.is_intact(connection):
+                raise failures.damaged(path)
             _configure(connection)
             _upgrade(connection, path)
         except BaseException:
@@ -98,8 +103,10 @@ def open_file(path: Path, passphrase: str) -> sqlite.Connection:
 
 
 @contextmanager
-def working_copy(source: Path, passphrase: str, beside: Path) -> Iterator[sqlite.Connection]:
-    """A passing copy of a closed vault, in today's format. `source` itself is only read."""
+def working_copy(
+    source: Path, passphrase: str, beside: Path, *, upgrade: bool = True
+) -> Iterator[sqlite.Connection]:
+    """A passing copy of a closed vault. `source` itself is only read."""
     with files.scratch(side_file(beside, files.WORKING)) as copy:
         shutil.copyfile(source, copy)
         if side_file(source, "-wal").exists():
@@ -110,8 +117,20 @@ def working_copy(source: Path, passphrase: str, beside: Path) -> Iterator[sqlite
         with closing(connect(copy, passphrase)) as connection:
             _check_contents(connection, source)
             _configure(connection, _COPY_SETTINGS)
-            migrations.upgrade_fully(connection)
+            if upgrade:
+                migrations.upgrade_fully(connection)
             yield connection
+
+
+def rekey(path: Path, old: str, new: str) -> None:
+    """Give a passing copy a new passphrase, and read it back: PRAGMA rekey hides its failures."""
+    with closing(connect(path, old)) as connection:
+        _configure(connection, _COPY_SETTINGS)
+        connection.execute("PRAGMA journal_mode = OFF")
+        connection.execute(f"PRAGMA rekey = {quoted_passphrase(new)}")
+    with closing(connect(path, new)) as connection:
+        if not copies.is_sound(connection):
+            raise copies.unreadable(path)
 
 
 def check_file(path: Path) -> None:

@@ -6,11 +6,13 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from keepsake.domain.errors import KeepsakeError, VaultError
+from keepsake.domain.errors import KeepsakeError, VaultError, WrongPassphraseError
+from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation
-from keepsake.vault import backups, copies, failures, files, opening, scrubbing
+from keepsake.vault import backups, copies, failures, files, health, opening, rekeying, scrubbing
 from keepsake.vault.backups import Backup, Occasion
 from keepsake.vault.database import Database
+from keepsake.vault.rekeying import PassphraseChange
 from keepsake.vault.transaction import Transaction
 
 BACKUP_INTERVAL = timedelta(hours=1)
@@ -26,6 +28,10 @@ class Safekeeping:
         self._passphrase = passphrase
         self._vault_id = database.read(lambda tx: copies.vault_id(tx.connection))
         self._lock = threading.RLock()  # One piece of work on the backups at a time.
+
+    @property
+    def passphrase(self) -> str:
+        return self._passphrase
 
     def keep_safe(self, cancel: Cancellation) -> None:
         """Make the one file complete, and back it up if that is due."""
@@ -84,10 +90,40 @@ class Safekeeping:
             unreached = self._for_each_backup(rewrite)
             backups.change_record(self._path, unreached=tuple(map(str, unreached)))
 
+    def change_passphrase(self, current: str, new: str) -> PassphraseChange:
+        """After a crash at any point, one of the two passphrases opens the whole vault."""
+        opening.quoted_passphrase(new)
+        with self._lock:
+            if current != self._passphrase:
+                raise WrongPassphraseError(_("That is not the current passphrase. Try again."))
+            rekeying.rekey_vault(self._database, current, new)
+            self._passphrase = new
+            in_keyring = rekeying.update_keyring(self._path, new)
+            left = self._for_each_backup(
+                lambda backup: rekeying.rekey_backup(backup.path, current, new, self._path)
+            )
+        return PassphraseChange(in_keyring, left)
+
+    def check(self) -> None:
+        """Read every page. Raises VaultDamagedError, after which nothing more is written."""
+        self._database.read(health.check, self._path)
+
+    def rebuild_indexes(self) -> None:
+        """Make the keyword index again now, and queue every memory to be embedded again."""
+        self._database.write(health.rebuild_indexes)
+
     def unreached(self) -> list[Path]:
         """The backups, and folders of them, that may still hold something forgotten."""
         paths = map(Path, backups.read_record(self._path).unreached)
         return [path for path in paths if path.is_file() or not path.parent.is_dir()]
+
+    def discard_unreached(self) -> None:
+        with self._lock:
+            unreached = self.unreached()
+            for backup in self.backups():
+                if backup.path in unreached:
+                    with failures.explained(backup.path):
+                        files.remove_database(backup.path)
 
     def _for_each_backup(self, work: Callable[[Backup], None]) -> list[Path]:
         """Returns the backups for which `work` failed, and the folders whose drive is absent."""

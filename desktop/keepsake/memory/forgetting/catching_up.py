@@ -1,9 +1,9 @@
 """Making an older copy of the vault forget what the vault has forgotten since."""
 
-from keepsake.domain.memories import StoredMemory
+from keepsake.domain.memories import Kind, StoredMemory
 from keepsake.memory import admission
-from keepsake.memory.forgetting.erasing import without_forgotten
-from keepsake.vault import containers, decisions, erasures, lineage, memories, mentions, scrubbing
+from keepsake.memory.forgetting.erasing import untitled_key, without_forgotten
+from keepsake.vault import containers, erasures, lineage, memories, mentions, scrubbing
 from keepsake.vault.erasures import Erased, Ledger
 from keepsake.vault.transaction import Transaction
 
@@ -13,21 +13,17 @@ def catch_up(tx: Transaction, ledger: Ledger) -> bool:
 
     If so its keyword index is clean afterwards, and a compact copy of it holds no trace.
     """
-    if not ledger.entries:
-        return False
     tx.execute("BEGIN")
-    erasures.adopt(tx, ledger)
-    # A draft is not linked to the message that it became.
-    had_drafts = erasures.drop_drafts(tx)
-    had_memories = _erase_memories(tx, ledger)
-    had_titles = _erase_titles(tx, ledger)
-    changed = had_drafts or had_memories or had_titles
-    if changed or scrubbing.Place.VAULT in scrubbing.due(tx):
-        changed = True
+    news = erasures.adopt(tx, ledger)
+    reasons = [scrubbing.Place.VAULT in scrubbing.due(tx)]
+    if news.entries:
+        # All drafts go, since none is linked to the message that it became.
+        reasons += [erasures.drop_drafts(tx), _erase_memories(tx, news), _erase_titles(tx, news)]
+    if any(reasons):
         scrubbing.rebuild_keywords(tx)
         scrubbing.unflag(tx, scrubbing.Place.VAULT)
     tx.execute("COMMIT")
-    return changed
+    return any(reasons)
 
 
 def _erase_memories(tx: Transaction, ledger: Ledger) -> bool:
@@ -36,11 +32,9 @@ def _erase_memories(tx: Transaction, ledger: Ledger) -> bool:
         named.update(mentions.members(tx, container_id))
     # The vault has judged all that it shares with this copy. What it has since deleted or
     # rewritten, such as an earlier summary or a corrected value, is left to judge here.
-    unjudged = {
-        key
-        for key, revision in erasures.revisions(tx).items()
-        if ledger.revisions.get(key) != revision
-    }
+    own = erasures.revisions(tx)
+    judged = own if ledger.revisions is None else ledger.revisions
+    unjudged = {key for key, revision in own.items() if judged.get(key) != revision}
     stale = memories.get_many(tx, sorted(unjudged - named))
     left = without_forgotten(tx, [memory.text for memory in stale])
     touched = [memory for memory, text in zip(stale, left, strict=True) if text != memory.text]
@@ -49,7 +43,12 @@ def _erase_memories(tx: Transaction, ledger: Ledger) -> bool:
     frontier = list(found)
     while frontier:
         derived = lineage.derived_from(tx, frontier)
-        fallen = {m.id: m for m in derived if m.id in unjudged and m.id not in found}
+        fallen = {
+            memory.id: memory
+            for memory in derived
+            if memory.id not in found
+            and (memory.id in unjudged or (memory.kind == Kind.SUMMARY and not ledger.revisions))
+        }
         found.update(fallen)
         frontier = list(fallen)
     shortened = [ledger.shortened[key] for key in found if key in named and key in ledger.shortened]
@@ -72,7 +71,7 @@ def _erase_titles(tx: Transaction, ledger: Ledger) -> bool:
             containers.delete(tx, container_id)
             changed = True
             continue
-        title, key = (now.title, now.key) if now else ("", decisions.hidden_key(tx, old.key))
+        title, key = (now.title, now.key) if now else ("", untitled_key(tx, old))
         if (old.title, old.key) != (title, key):
             containers.update(tx, container_id, title=title, key=key, location=None)
             changed = True

@@ -159,4 +159,5 @@ def is_users_own(summary: StoredMemory) -> bool:
 
 
 def _names_of(conversation: Container) -> str:
-    return f"{conversation.title}\n{conversation.key}"
+    key = "" if conversation.provider else conversation.key
+    return f"{conversation.title}\n{key}"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from keepsake.domain.concerns import Verdict
-from keepsake.domain.memories import Container, Kind, StoredMemory
+from keepsake.domain.memories import Container, ContainerKind, Kind, StoredMemory
 from keepsake.domain.text import sentences
 from keepsake.memory import admission
 from keepsake.memory.forgetting import tracing
@@ -58,7 +58,7 @@ def carry_out(tx: Transaction, plan: Plan, verdict: Verdict | None) -> None:
         if not removal.whole:
             _cut(tx, removal)
     for conversation in plan.titles:
-        _untitle(tx, conversation)
+        containers.update(tx, conversation.id, title="", key=untitled_key(tx, conversation))
     admission.summarise_again(tx, _to_summarise(plan))
     for container in emptied:
         containers.delete(tx, container.id)
@@ -69,7 +69,8 @@ def emptied_by(tx: Transaction, plan: Plan, verdict: Verdict | None) -> list[Con
     """The containers that the plan leaves with nothing. Retry and the like leave theirs open."""
     going = {removal.memory.id for removal in plan.removals if removal.whole}
     touched = {removal.memory.container_id for removal in plan.removals if verdict}
-    touched.add(plan.container and plan.container.id)
+    if plan.container:
+        touched.add(plan.container.id)
     return [
         containers.get(tx, container_id)
         for container_id in sorted(filter(None, touched))
@@ -121,8 +122,10 @@ def _cut(tx: Transaction, removal: Removal) -> None:
         reviews.hold(tx, memory.id, replace(concern, span=moved(concern.span, memory.text, cuts)))
 
 
-def _untitle(tx: Transaction, conversation: Container) -> None:
-    containers.update(tx, conversation.id, title="", key=decisions.hidden_key(tx, conversation.key))
+def untitled_key(tx: Transaction, container: Container) -> str:
+    """An importer's key for a conversation is a mere id. Any other key may be a name or a path."""
+    imported = container.provider and container.kind == ContainerKind.CONVERSATION
+    return container.key if imported else decisions.hidden_key(tx, container.key)
 
 
 def _to_summarise(plan: Plan) -> list[StoredMemory]:

@@ -42,8 +42,11 @@ class Forgetting:
         """The memories that name this person or thing."""
         return self._database.read(mentions.about, content_words(topic) or words(topic))
 
-    def preview(self, ids: Sequence[int], container_id: int | None = None) -> Plan:
-        return self._database.read(tracing.plan_for, ids, Verdict.FORGOTTEN, container_id)
+    def preview(
+        self, ids: Sequence[int], container_id: int | None = None, unchosen: Collection[int] = ()
+    ) -> Plan:
+        """What forgetting these, or this container, would take. Nothing rests on `unchosen`."""
+        return self._database.read(tracing.plan_for, ids, Verdict.FORGOTTEN, container_id, unchosen)
 
     def forget_undoably(
         self,
@@ -55,7 +58,7 @@ class Forgetting:
         """Forget what `preview` shows, as it stands now, less what the user unticked."""
 
         def forget(tx: Transaction) -> Plan:
-            plan = tracing.plan_for(tx, ids, Verdict.FORGOTTEN, container_id)
+            plan = tracing.plan_for(tx, ids, Verdict.FORGOTTEN, container_id, spared)
             self._undo = undoing.forget_undoably(tx, plan.sparing(spared, spared_titles))
             self._undo_until = time.monotonic() + self.undo_seconds
             return self._undo.plan
@@ -75,6 +78,8 @@ class Forgetting:
 
     def scrub_if_needed(self, cancel: Cancellation) -> None:
         """Leave no trace of what was deleted, in the vault and then in its backups."""
+        if self._database.damaged:
+            return  # It is not written to again. Restoring carries the forgetting over.
         while is_background() and (left := self._undo_until - time.monotonic()) > 0:
             cancel.wait(left)
             cancel.check()

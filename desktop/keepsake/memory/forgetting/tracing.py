@@ -1,6 +1,6 @@
 """Working out what rests on the memories that the user chose."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from keepsake.domain.concerns import Verdict
 from keepsake.domain.memories import Kind, StoredMemory
@@ -12,7 +12,11 @@ from keepsake.vault.transaction import Transaction
 
 
 def plan_for(
-    tx: Transaction, ids: Iterable[int], verdict: Verdict | None, container_id: int | None = None
+    tx: Transaction,
+    ids: Iterable[int],
+    verdict: Verdict | None,
+    container_id: int | None = None,
+    unchosen: Collection[int] = (),
 ) -> Plan:
     """All that goes with these memories, and with all those of the container.
 
@@ -21,7 +25,7 @@ def plan_for(
     """
     container = None if container_id is None else containers.get(tx, container_id)
     members = mentions.members(tx, container.id) if container else []
-    chosen = memories.get_many(tx, [*ids, *members])
+    chosen = memories.get_many(tx, [key for key in (*ids, *members) if key not in unchosen])
     walk = _Walk(tx)
     walk.take(Removal(memory, Part.CHOSEN) for memory in chosen)
     if verdict == Verdict.FORGOTTEN:

@@ -1,0 +1,1 @@
+"""The Forget dialog, and what follows it."""

@@ -1,0 +1,178 @@
+"""The Forget dialog: what will go, all ticked, before anything does."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+
+from keepsake.domain.errors import KeepsakeError
+from keepsake.domain.memories import ContainerKind
+from keepsake.domain.text import shortened
+from keepsake.domain.translation import _, plural
+from keepsake.memory.forgetting.plan import Part, Plan, Removal
+from keepsake.ui.forget.listing import Group, Listing, groups_of
+from keepsake.ui.kit.widgets import button, column, label, row
+from keepsake.ui.kit.workspace import Workspace
+
+_TYPING_MS = 250
+_TITLE_CHARACTERS = 60
+
+
+class ForgetDialog(QDialog):
+    """For some memories, for a whole conversation or document, or for all about a topic."""
+
+    forgotten = Signal(int)
+    """How many memories went, wholly or in part."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        parent: QWidget,
+        ids: Sequence[int] = (),
+        container_id: int | None = None,
+        topic: str | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(_("Forget"))
+        self._workspace = workspace
+        self._forgetting = workspace.parts.forgetting
+        self._ids = list(ids)
+        self._container_id = container_id
+        self._offered: list[Removal] = []
+        self._requests = 0
+
+        self.heading = label(
+            _("Forget this?") if topic is None else _("Forget everything about…"), "heading"
+        )
+        self.topic = QLineEdit(topic or "", placeholderText=_("A person, a place or a few words"))
+        self.topic.setAccessibleName(_("What to forget"))
+        self.status = label(role="muted")
+        self.listing = Listing()
+        self.confirm_button = button(_("Forget"), self._forget, "danger")
+        self.cancel_button = button(_("Cancel"), self.reject)
+        self.cancel_button.setDefault(True)
+        caveat = _(
+            "You can undo this for about a minute. Then it is erased from the vault and from the "
+            "backups that Keepsake keeps. Exports, and copies that you made yourself, "
+            "still hold it."
+        )
+        self.setLayout(
+            column(
+                self.heading,
+                self.topic,
+                self.status,
+                self.listing,
+                label(caveat, "muted"),
+                row(None, self.cancel_button, self.confirm_button),
+                margin=20,
+                spacing=10,
+            )
+        )
+        self.resize(680, 520)
+        self._by_topic = topic is not None
+        self.topic.setVisible(self._by_topic)
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        self._typing.timeout.connect(self._look)
+        self.topic.textChanged.connect(self._topic_changed)
+        self.listing.ticks_changed.connect(self._ticks_changed)
+        workspace.closing.connect(self.reject)
+        self._look()
+
+    def _topic_changed(self) -> None:
+        self._wait()
+        self._typing.start()
+
+    def _ticks_changed(self, part: Part | None) -> None:
+        if part == Part.CHOSEN:
+            self._look(afresh=False)
+        elif not self._looking:
+            self._offer()
+
+    def _wait(self) -> None:
+        """Nothing can be confirmed until the list shows what it would take."""
+        self._requests += 1
+        self._looking = True
+        self.confirm_button.setEnabled(False)
+        self.status.setText(_("Finding all that rests on it…"))
+
+    def _look(self, afresh: bool = True) -> None:
+        self._wait()
+        request, forgetting, topic = self._requests, self._forgetting, self.topic.text()
+        by_topic, ids, container_id = self._by_topic, self._ids, self._container_id
+        offered = self._offered
+        if afresh:
+            self.listing.spared[Part.CHOSEN].clear()
+            self.listing.show_groups([])
+        unticked = set(self.listing.spared[Part.CHOSEN])
+
+        def look() -> tuple[list[int], list[Removal], Plan, list[Group]]:
+            found = forgetting.about(topic) if by_topic and afresh else ids
+            plan = forgetting.preview(found, container_id, unticked)
+            chosen = [r for r in plan.removals if r.part == Part.CHOSEN] if afresh else offered
+            return found, chosen, plan, groups_of(plan, chosen)
+
+        def show(result: tuple[list[int], list[Removal], Plan, list[Group]]) -> None:
+            if request == self._requests:
+                self._ids, self._offered, plan, groups = result
+                self._show(plan, groups)
+
+        self._workspace.tasks.run(self, look, show, self._fail)
+
+    def _show(self, plan: Plan, groups: list[Group]) -> None:
+        self._looking = False
+        self.listing.show_groups(groups)
+        if plan.container:
+            is_document = plan.container.kind == ContainerKind.DOCUMENT
+            untitled = _("Forget this document?") if is_document else _("Forget this conversation?")
+            title = shortened(plan.container.title, _TITLE_CHARACTERS)
+            self.heading.setText(_("Forget “{title}”?").format(title=title) if title else untitled)
+        elif not self._by_topic and len(self._offered) > 1:
+            self.heading.setText(
+                _("Forget these {count} memories?").format(count=f"{len(self._offered):,}")
+            )
+        self._offer()
+
+    def _offer(self) -> None:
+        count = self.listing.ticked_count
+        empty_container = self._container_id is not None and not self._offered
+        self.confirm_button.setEnabled(count > 0 or empty_container)
+        if self._offered or empty_container:
+            status = plural(
+                "{count} item will go. Untick what you want to keep.",
+                "{count} items will go. Untick what you want to keep.",
+                count,
+            ).format(count=f"{count:,}")
+        elif not self._by_topic:
+            status = _("That is already gone.")
+        elif self.topic.text().strip():
+            status = _("No memory has those words. Try fewer, or a name.")
+        else:
+            status = _("Type what to forget, and every memory that names it is listed here.")
+        self.status.setText(status)
+
+    def _forget(self) -> None:
+        self._wait()
+        self.status.setText(_("Forgetting…"))
+        for widget in (self.listing, self.topic, self.cancel_button):
+            widget.setEnabled(False)
+        forgetting, ids, container_id = self._forgetting, self._ids, self._container_id
+        titles = self.listing.spared[None]
+        spared = set().union(*(self.listing.spared[part] for part in Part))
+        self._workspace.tasks.command(
+            self,
+            lambda: len(forgetting.forget_undoably(ids, container_id, spared, titles).removals),
+            self._finish,
+            self._fail,
+        )
+
+    def _finish(self, count: int) -> None:
+        self.forgotten.emit(count)
+        self.accept()
+
+    def _fail(self, error: KeepsakeError) -> None:
+        self._looking = False
+        for widget in (self.listing, self.topic, self.cancel_button):
+            widget.setEnabled(True)
+        self.confirm_button.setEnabled(self.listing.ticked_count > 0)
+        self.status.setText(str(error))

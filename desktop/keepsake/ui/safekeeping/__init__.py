@@ -1,0 +1,1 @@
+"""Backups, restoring, the passphrase and deleting a vault."""
