@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from keepsake.domain.errors import CancelledError, InvalidInputError
+from keepsake.domain.errors import CancelledError
 from keepsake.domain.jobs import Priority
 from keepsake.domain.text import required_text, storable
 from keepsake.domain.translation import _
@@ -16,7 +16,7 @@ from keepsake.exchange.findings import Document, Finding, SavedMemories, Unreada
 from keepsake.exchange.meter import Meter
 from keepsake.exchange.own.restoring import restore
 from keepsake.exchange.reading import OwnExport, Reader
-from keepsake.exchange.report import ImportReport, Skipped
+from keepsake.exchange.report import ImportReport, NothingImportedError, Skipped
 from keepsake.exchange.sources import Source
 from keepsake.exchange.updating import remove_document
 from keepsake.exchange.writing import PASTED, Writer
@@ -41,7 +41,7 @@ class Importer:
     ) -> ImportReport:
         """Import a file, or a folder, which is linked if it holds documents.
 
-        Raises InvalidInputError if `path` gives nothing at all. A cancel keeps what was stored.
+        Raises NothingImportedError if `path` gives nothing at all. A cancel keeps what was stored.
         """
         run = _Run(self._database, path, on_progress, cancel, priority, trust_export)
         return run.complete(run.read_path)
@@ -98,11 +98,10 @@ class _Run:
             except CancelledError:
                 return replace(self._writer.finish(), cancelled=True)
             except UnreadableError as error:
+                skipped = Skipped(self._name, str(error))
                 if not self._found_something:
-                    raise InvalidInputError(
-                        _("{name} was not imported. {reason}").format(name=self._name, reason=error)
-                    ) from None
-                self._writer.write(Skipped(self._name, str(error)))
+                    raise NothingImportedError(skipped) from None
+                self._writer.write(skipped)
             report = self._writer.finish()
         self._meter.finish()
         return report

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 
+from keepsake.domain.errors import InvalidInputError
 from keepsake.domain.translation import _, plural
 
 
@@ -11,6 +12,15 @@ class Skipped:
 
     name: str
     reason: str
+
+
+class NothingImportedError(InvalidInputError):
+    """The file or folder that the user chose gave nothing at all."""
+
+    def __init__(self, skipped: Skipped) -> None:
+        message = _("{name} was not imported. {reason}")
+        super().__init__(message.format(name=skipped.name, reason=skipped.reason))
+        self.skipped = skipped
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

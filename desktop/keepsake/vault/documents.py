@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from keepsake.domain.memories import Container
 from keepsake.domain.text import storable
-from keepsake.vault import containers
+from keepsake.vault import containers, keywords
 from keepsake.vault.memories import READING_ORDER
 from keepsake.vault.times import from_stored, to_stored
 from keepsake.vault.transaction import IN_LIST, Transaction, as_list
@@ -66,16 +66,19 @@ def files_under(tx: Transaction, prefix: str) -> dict[str, StoredFile]:
     return {location: StoredFile(*file) for location, file in json.loads(found).items()}
 
 
-def listed(tx: Transaction, words: str = "") -> list[int]:
-    """The ids of the documents whose name or path has `words` in it, newest first."""
+def listed(tx: Transaction, words: str = "") -> list[tuple[int, str]]:
+    """The id and path of each document with `words` in its name or its text, newest first."""
+    expression = keywords.match_expression(words)
+    in_text = """OR id IN (SELECT container_id FROM memories
+                 WHERE id IN (SELECT rowid FROM keywords WHERE keywords MATCH :match))"""
     found = tx.value(
-        """SELECT json_group_array(id) FROM (
-               SELECT id FROM containers WHERE kind = 'document'
-               AND instr(lower(title || ' ' || coalesce(location, '')), lower(?))
-               ORDER BY updated_at DESC, id DESC)""",
-        [storable(words)],
+        f"""SELECT json_group_array(json_array(id, coalesce(location, ''))) FROM (
+                SELECT id, location FROM containers WHERE kind = 'document'
+                AND (instr(lower(title), lower(:words)) {in_text if expression else ""})
+                ORDER BY updated_at DESC, id DESC)""",
+        {"words": storable(words.strip()), "match": expression},
     )
-    return list(json.loads(found))
+    return [(container_id, location) for container_id, location in json.loads(found)]
 
 
 def overviews(tx: Transaction, ids: list[int]) -> list[Overview]:
