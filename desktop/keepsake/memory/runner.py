@@ -166,8 +166,9 @@ class JobRunner:
         """Run the lane's most urgent batch. Returns False if there was nothing to run."""
         for priority in priorities:
             for step in lane.steps:
-                cancel.check()
-                if step.kind in blocked or not self._next(step, priority):
+                due = step.kind not in blocked and self._next(step, priority)
+                cancel.check()  # After the read, so that a closed vault is reported as closed.
+                if not due:
                     continue
                 with lane.lock:  # Ask again: another thread may have done it meanwhile.
                     if not self._run(step, self._next(step, priority), cancel):

@@ -51,11 +51,13 @@ def test_the_profile_is_right_with_no_duplicates_and_the_prompt_fits(vault, part
 
     current = [(fact.subject, fact.slot, fact.value) for fact in vault.memories("slot")]
     mine = " | ".join(f"{slot}: {value}" for subject, slot, value in current if subject == "me")
-    for value in ("Ingrid", "Trondheim", "midwife", "shellfish", "Bamse", "Pusur", "Nils"):
+    for value in ("Ingrid", "Trondheim", "midwife", "shellfish", "Bamse", "Pusur"):
         assert mine.count(value) == 1, mine
     for stale in ("Bergen", "Stavanger", "nurse", "Tromsø", "Naples", *FOODS):
         assert stale not in mine
     assert [slot for _, slot, value in current if value == "liquorice"] == ["dislikes"]
+    assert ("Nils", "home", "Tromsø") in current
+    assert [value for _, slot, value in current if slot == "allergy"] == ["shellfish"]
     assert max(Counter(current).values()) == 1
     history = {fact.value for fact in vault.memories("slot", "superseded")}
     assert history == {"Bergen", "Stavanger", "nurse", "liquorice"}

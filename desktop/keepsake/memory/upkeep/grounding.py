@@ -9,7 +9,7 @@ from keepsake.memory.upkeep.vocabulary import content_words, word_list
 _STEM_LENGTH = 5  # "travelled" and "travelling" count as one word.
 # A faithful paraphrase keeps most of its words. This also refuses a change of language.
 _LEAST_SHARED = 0.6
-_CAPITALISED = re.compile(r"\b[^\W\d_]+")
+_WORD = re.compile(r"\b[^\W\d_]+")
 _NUMBER = re.compile(
     r"\d+(?:[.,:]\d+)*|[零〇一二两三四五六七八九十百千万亿]+(?=[年月日号岁点元块])"
 )
@@ -41,8 +41,9 @@ def supported_sentences(draft: str, sources: Sequence[str]) -> list[str]:
 
 def _exact_words(sentence: str) -> set[str]:
     """Names, and the words for numbers and dates: none of them may be approximate."""
-    names = " ".join(word for word in _CAPITALISED.findall(sentence) if word[0].isupper())
-    return set(content_words(names)) | (set(words(sentence)) & word_list("quantities"))
+    first, *rest = [word if word[0].isupper() else "" for word in _WORD.findall(sentence)] or [""]
+    names = {*content_words(first), *words(" ".join(rest))} - {"i"}
+    return names | (set(words(sentence)) & word_list("quantities"))
 
 
 def _has_new_cjk_name(sentence: str, source: str) -> bool:
