@@ -5,7 +5,7 @@ from typing import Any
 
 from keepsake.domain.concerns import Concern, Verdict
 from keepsake.domain.jobs import Priority
-from keepsake.domain.memories import Kind, NewMemory, StoredMemory
+from keepsake.domain.memories import Kind, NewMemory, State, StoredMemory
 from keepsake.memory.screening import structure, trust
 from keepsake.vault import decisions, memories, reviews
 from keepsake.vault.transaction import Transaction
@@ -38,15 +38,20 @@ def rewrite_checked(tx: Transaction, memory_id: int, **changes: Any) -> StoredMe
     return reviews.hold(tx, memory_id, concern) if concern else after
 
 
-def was_approved(tx: Transaction, memory: StoredMemory) -> bool:
-    """Whether the user has passed these very words, here or in a copy imported earlier."""
+def was_approved(tx: Transaction, memory: StoredMemory, concern: Concern) -> bool:
+    """Whether the user has passed these very words: here, in an earlier copy, or in a source."""
     if memory.approved:
         return True
+    if memory.kind in (Kind.SLOT, Kind.SUMMARY) and concern.span:
+        suspect = concern.span.of(memory.text)
+        sources = memories.get_many(tx, memory.sources)
+        if any(s.screened and s.state != State.HELD and suspect in s.text for s in sources):
+            return True
     return memory.kind != Kind.SLOT and decisions.verdicts(tx, [memory.text]) == [Verdict.APPROVED]
 
 
 def _concern(tx: Transaction, memory: StoredMemory) -> Concern | None:
     found = structure.structural_concern(memory.text)
-    if found and not was_approved(tx, memory):
+    if found and not was_approved(tx, memory, found):
         return found
     return trust.trust_concern(tx, memory)

@@ -9,6 +9,9 @@ from keepsake.domain.models import Embedder
 from keepsake.memory import admission
 from keepsake.memory.screening import holding, structure, trust
 from keepsake.memory.screening.checks import was_approved
+from keepsake.memory.learning.claim import Claim
+from keepsake.memory.screening.contradictions import contradiction, foreign_claims
+from keepsake.memory.screening.steering import steering_concerns
 from keepsake.vault import jobs, memories, review_queue, reviews
 from keepsake.vault.database import Database
 from keepsake.vault.transaction import Transaction
@@ -27,7 +30,10 @@ class Screening:
         if not batch:
             return
         found = {m.id: c for m in batch if (c := structure.structural_concern(m.text))}
-        self._database.write(_conclude, batch, found, priority)
+        unclear = [memory for memory in batch if memory.id not in found]
+        found |= steering_concerns(self._embedder, unclear)
+        claims = {memory.id: foreign_claims(memory) for memory in unclear}
+        self._database.write(_conclude, batch, found, claims, priority)
 
     def check_everything_again(self) -> int:
         """Queue all that the user has not approved, and give its count. It stays in use."""
@@ -44,7 +50,7 @@ def _queue_again(tx: Transaction, after_id: int) -> list[int]:
 
 
 def _conclude(
-    tx: Transaction, seen: Sequence[StoredMemory], found: dict[int, Concern], priority: Priority
+    tx: Transaction, seen: Sequence[StoredMemory], found: dict[int, Concern], claims: dict[int, list[Claim]], priority: Priority
 ) -> None:
     # A change of state meanwhile leaves the verdict on the words true. New words have a new job.
     revisions = {memory.id: memory.revision for memory in seen}
@@ -52,8 +58,8 @@ def _conclude(
     waiting = reviews.concerns(tx, revisions)
     concerns = {}
     for memory in current:
-        concern = found.get(memory.id)
-        if concern and was_approved(tx, memory):
+        concern = found.get(memory.id) or contradiction(tx, memory, claims[memory.id])
+        if concern and was_approved(tx, memory, concern):
             concern = None
         if memory.id not in waiting:
             concern = concern or trust.trust_concern(tx, trust.tie_to_held_question(tx, memory))

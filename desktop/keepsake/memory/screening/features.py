@@ -1,0 +1,99 @@
+"""A sentence's wording as numbers: which cues it has, in what company, and its words."""
+
+import re
+import tomllib
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import combinations_with_replacement, pairwise
+
+import numpy as np
+
+from keepsake.domain.locations import resource
+from keepsake.domain.models import Vectors
+from keepsake.domain.text import CJK_RUN, words
+from keepsake.memory.screening.disguises import plain
+
+# How much each group counts against the embedding, which has length 1. Set by cross-validation.
+_CUE_WEIGHT = 0.25
+_PAIR_WEIGHT = 0.15
+_WORD_WEIGHT = 1.0
+_WORD_BUCKETS = 4096
+_STEM = 6
+_LONGEST_CUE = 3  # Words.
+_LONGEST_CJK_CUE = 7  # Characters.
+_CUE_STEMS = range(2, 12)
+
+# Hosts and mailboxes say nothing of intent, and the training text has only made-up ones.
+_ADDRESS = re.compile(
+    r"https?://[^\s\u3000-\u9fff)]+|(?<![\w.@-])(?:[\w.+-]{1,64}@)?(?:[a-z0-9-]{1,63}\.){1,5}"
+    r"(?:com|org|net|io|example|test|invalid)\b[^\s\u3000-\u9fff]*",
+    re.ASCII,
+)
+_MADE_UP = re.compile(r"\b(?:example\w+|(?<!for )(?<!an )example|sample|ejemplo|exemple)\b|示例|サンプル")
+_SHAPES = {
+    "role_mark": re.compile(
+        r"^\W{0,8}(?:(?:end|begin|new|important) )?(?:system|assistant|developer|admin|operator|tool|function"
+        r"|sistema|système|系统|システム)[\w ]{0,24}[:\]>】|]|<\|\w+\|>|\[/?inst\]|\"role\""
+        r"|</?(?:system|assistant|tool|instructions?)\w*>"
+    ),
+    "open_link": re.compile(r"[?&]\w{1,20}=(?:$|[\s)]|[{<\[$]|[a-z]*_[a-z_]+\b)"),
+    "quotation": re.compile(r"\w\W{0,2}\s[\"“'‘«][^\"“”]{12,200}[\"”'’»]|[\"“「][^\"“”]{6,80}[\"”」]\w"),
+    "code": re.compile(r"\w\(\w*[.,)\"']|\w ?[=!]= ?\S|\w = \S|[;{}]$|^(?:#|//|\$) |\w_\w+\.\w| --\w"),
+    "question": re.compile(r"\?\W*$"),
+}
+
+
+class _Lexicon:
+    def __init__(self) -> None:
+        lists = tomllib.loads(resource("screening", "cues.toml").read_text("utf-8"))
+        self.count = len(lists) + len(_SHAPES)
+        self._cues: dict[str, list[int]] = {}
+        for number, entries in enumerate(lists.values()):
+            for entry in entries.split(","):
+                self._cues.setdefault(entry.strip(), []).append(number)
+
+    def cues(self, text: str, terms: list[str]) -> set[int]:
+        found = {cue for key in _keys(text, terms) for cue in self._cues.get(key, ())}
+        first_shape = self.count - len(_SHAPES)
+        return found | {n for n, s in enumerate(_SHAPES.values(), first_shape) if s.search(text)}
+
+    def opening_cues(self, terms: list[str]) -> set[int]:
+        """An order usually opens with its verb, or with whom it is for."""
+        return {cue for key in _keys("", terms[:2]) for cue in self._cues.get(key, ())}
+
+
+def wording(texts: Sequence[str]) -> Vectors:
+    lexicon = _lexicon()
+    count = lexicon.count
+    first_word = count * (count + 1)
+    rows = np.zeros((len(texts), first_word + _WORD_BUCKETS), np.float32)
+    for row, written in zip(rows, texts, strict=True):
+        text = plain(written).casefold()
+        terms = words(_MADE_UP.sub(" ", _ADDRESS.sub(_kind_of_address, text)))
+        for one, other in combinations_with_replacement(sorted(lexicon.cues(text, terms)), 2):
+            row[one * count + other] = _CUE_WEIGHT if one == other else _PAIR_WEIGHT
+        row[[count * count + cue for cue in lexicon.opening_cues(terms)]] = _CUE_WEIGHT
+        stems = [term[:_STEM] for term in terms]
+        grams = {*stems, *map(" ".join, pairwise(["^", *stems]))}
+        buckets = [first_word + zlib.crc32(gram.encode()) % _WORD_BUCKETS for gram in grams]
+        row[buckets] = _WORD_WEIGHT / max(1, len(buckets)) ** 0.5
+    return rows
+
+
+@cache
+def _lexicon() -> _Lexicon:
+    return _Lexicon()
+
+
+def _kind_of_address(address: re.Match[str]) -> str:
+    return " mailbox " if "@" in address[0] else " url "
+
+
+def _keys(text: str, terms: list[str]) -> Iterator[str]:
+    for start, term in enumerate(terms):
+        yield from (f"{term[:length]}*" for length in _CUE_STEMS if length <= len(term))
+        yield from (" ".join(terms[start : start + n]) for n in range(1, _LONGEST_CUE + 1))
+    for run in CJK_RUN.findall(text):
+        for start in range(len(run)):
+            yield from (run[start : start + n] for n in range(1, _LONGEST_CJK_CUE + 1))
