@@ -1,9 +1,11 @@
 """Questions to the keyword index."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsake.domain.text import words
+from keepsake.domain.text import has_cjk, words
 from keepsake.vault.transaction import Transaction
 
 _MOST_WORDS = 64  # FTS5 refuses a deep expression, and nobody types more into a search box.
@@ -16,6 +18,19 @@ def match_expression(text: str) -> str | None:
     """
     found = list(dict.fromkeys(words(text)))[:_MOST_WORDS]
     return " AND ".join(f'"{word}"' for word in found) or None
+
+
+def phrase(text: str) -> str | None:
+    """An FTS5 query for the words of `text` side by side."""
+    if has_cjk(text):  # Single characters stand between the pairs of two runs in the index.
+        return match_expression(text)
+    found = words(text)[:_MOST_WORDS]
+    return f'"{" ".join(found)}"' if found else None
+
+
+def any_form(forms: Iterable[str], *, prefix: bool = False) -> str:
+    """An FTS5 query for any of these, each of which is one of `domain.text.words`."""
+    return " OR ".join(f'"{form}"{"*" * prefix}' for form in forms)
 
 
 def matching(tx: Transaction, expression: str) -> NDArray[np.int64]:

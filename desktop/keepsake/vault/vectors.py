@@ -1,6 +1,6 @@
 """The stored vectors: one for each piece of a memory, in sqlite-vec, all from one embedder."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -11,9 +11,11 @@ from keepsake.domain.jobs import JobKind, Priority
 from keepsake.domain.memories import Span, StoredMemory
 from keepsake.domain.models import DEFAULT_EMBEDDER, Vectors
 from keepsake.vault import jobs, settings
+from keepsake.vault.catalogue import Shelf, shelf_of
 from keepsake.vault.transaction import IN_LIST, Parameters, Transaction, as_list
 
-MOST_NEAREST = 4096  # sqlite-vec's own limit.
+_MOST_NEAREST = 4096  # sqlite-vec's own limit.
+_SAME_MODEL = 0.98  # One model agrees with itself above 0.99 on any processor, even in bytes.
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,60 +23,80 @@ class IndexSettings:
     SECTION: ClassVar[str] = "index"
 
     embedder: str = DEFAULT_EMBEDDER
-    width: int = 384
     generation: int = 0
     """Counts the times that all vectors were dropped, so that work begun before is discarded."""
+    width: int = 384
+    signature: str = ""
+    """The embedder's vector for a set text, in hex. A name alone may come to mean another model."""
+    unrelated: float = 0.0
+    """The cosine that this embedder gives to texts with nothing in common."""
+
+
+class Piece(NamedTuple):
+    span: Span
+    traits: int = 0
+    first_day: int | None = None
+    last_day: int | None = None
 
 
 class Embedded(NamedTuple):
     memory: StoredMemory
-    spans: Sequence[Span]
+    pieces: Sequence[Piece]
     vectors: Vectors
 
 
-class Pieces(NamedTuple):
-    """Stored pieces, one to a row."""
+class StoredPieces(NamedTuple):
+    """One piece to a row. A memory's pieces are adjacent."""
 
     ids: NDArray[np.int64]
     memory_ids: NDArray[np.int64]
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    traits: NDArray[np.int64]
     codes: NDArray[np.int8]
+
+    @classmethod
+    def none(cls, width: int) -> "StoredPieces":
+        return _arrays([], width)
 
 
 def quantised(vectors: Vectors) -> NDArray[np.int8]:
     """Each row stretched to fill a byte. Cosines ignore the scale, so it is not kept."""
     peaks = np.abs(vectors).max(axis=-1, keepdims=True)
-    return np.rint(vectors * (127 / np.maximum(peaks, 1e-9))).astype(np.int8)
+    codes: NDArray[np.int8] = np.rint(vectors * (127 / np.maximum(peaks, 1e-9))).astype(np.int8)
+    return codes
 
 
 def unit(rows: NDArray[np.int8 | np.float32]) -> Vectors:
     floats = rows.astype(np.float32)
-    floats /= np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), 1e-9)
+    floats /= np.maximum(np.sqrt(np.einsum("...i,...i", floats, floats)), 1e-9)[..., None]
     return floats
 
 
-def store(tx: Transaction, embedded: Sequence[Embedded], generation: int) -> None:
-    """Keep vectors, unless their text or the embedder has changed since they were made."""
+def adopt(tx: Transaction, embedder: str, signature: Vectors, unrelated: float) -> None:
+    """Fit the index to the model that `embedder` turned out to be, starting again if need be."""
     index = settings.load(tx, IndexSettings)
-    if not embedded or index.generation != generation:
+    known = np.frombuffer(bytes.fromhex(index.signature), np.int8)
+    same = len(known) == len(signature) and unit(known) @ signature >= _SAME_MODEL
+    if same or index.embedder != embedder:
         return
-    width = embedded[0].vectors.shape[1]
-    if width != index.width:
-        if tx.value("SELECT 1 FROM pieces LIMIT 1"):  # The model in the folder was replaced.
-            clear(tx)
-        _make_table(tx, width)
-    listed = [as_list(item.memory.id for item in embedded)]
-    texts = dict(tx.rows(f"SELECT id, text FROM memories WHERE id {IN_LIST}", listed))
-    done = set(tx.column(f"SELECT memory_id FROM pieces WHERE memory_id {IN_LIST}", listed))
-    for memory, spans, vectors in embedded:
-        if memory.id in done or texts.get(memory.id) != memory.text:
-            continue
-        for span, code in zip(spans, quantised(vectors), strict=True):
-            piece = tx.insert("INSERT INTO pieces VALUES (NULL, ?, ?, ?)", [memory.id, *span])
-            tx.execute(
-                "INSERT INTO vectors (rowid, embedding) VALUES (?, vec_int8(?))",
-                [piece, code.tobytes()],
-            )
-    tx.note_table("vectors")
+    settings.change(
+        tx,
+        IndexSettings,
+        width=len(signature),
+        signature=quantised(signature).tobytes().hex(),
+        unrelated=unrelated,
+    )
+    if index.signature:
+        clear(tx)
+    elif len(signature) != index.width:
+        _make_table(tx, len(signature))
+
+
+def switch_embedder(tx: Transaction, embedder: str) -> None:
+    if embedder != settings.load(tx, IndexSettings).embedder:
+        settings.change(tx, IndexSettings, embedder=embedder, signature="")
+        clear(tx)
 
 
 def clear(tx: Transaction) -> None:
@@ -83,23 +105,41 @@ def clear(tx: Transaction) -> None:
     _make_table(tx, index.width)
     tx.execute("DELETE FROM pieces")
     settings.change(tx, IndexSettings, generation=index.generation + 1)
-    queued = "SELECT target FROM jobs WHERE kind = ? AND attempts = 0"
-    ids = tx.column(f"SELECT id FROM memories WHERE id NOT IN ({queued})", [JobKind.INTAKE])
-    jobs.enqueue(tx, JobKind.INTAKE, sorted(ids), Priority.IMPORT)
+    live = tx.column(
+        "SELECT target FROM jobs WHERE kind = ? AND priority = ? ORDER BY id",
+        [JobKind.INTAKE, int(Priority.LIVE)],
+    )
+    jobs.enqueue(tx, JobKind.INTAKE, sorted(tx.column("SELECT id FROM memories")), Priority.IMPORT)
+    jobs.enqueue(tx, JobKind.INTAKE, live, Priority.LIVE)
     tx.note_table("vectors")
 
 
-def switch_embedder(tx: Transaction, name: str) -> None:
-    if name != settings.load(tx, IndexSettings).embedder:
-        settings.change(tx, IndexSettings, embedder=name)
-        clear(tx)
+def store(tx: Transaction, embedded: Sequence[Embedded], generation: int) -> None:
+    """Keep vectors, unless their text or the embedder has changed since they were made."""
+    if settings.load(tx, IndexSettings).generation != generation:
+        return
+    missing = without_vectors(tx, [item.memory.id for item in embedded])
+    texts = dict(tx.rows(f"SELECT id, text FROM memories WHERE id {IN_LIST}", [as_list(missing)]))
+    rows = []
+    for memory, pieces, vectors in embedded:
+        if texts.pop(memory.id, None) != memory.text:
+            continue
+        for (span, *details), code in zip(pieces, quantised(vectors), strict=True):
+            piece_id = tx.insert(
+                "INSERT INTO pieces VALUES (NULL, ?, ?, ?, ?, ?, ?)", [memory.id, *span, *details]
+            )
+            rows.append((piece_id, code.tobytes(), int(shelf_of(memory))))
+    tx.execute_many(
+        "INSERT INTO vectors (rowid, embedding, shelf) VALUES (?, vec_int8(?), ?)", rows
+    )
+    tx.note_table("vectors")
 
 
 def without_vectors(tx: Transaction, ids: Iterable[int]) -> set[int]:
     return set(
         tx.column(
-            """SELECT value FROM json_each(?)
-               WHERE NOT EXISTS (SELECT 1 FROM pieces WHERE memory_id = value)""",
+            """SELECT list.value FROM json_each(?) AS list
+               WHERE NOT EXISTS (SELECT 1 FROM pieces WHERE memory_id = list.value)""",
             [as_list(ids)],
         )
     )
@@ -113,62 +153,75 @@ def coverage(tx: Transaction) -> tuple[int, int]:
 
 def vectors_of(tx: Transaction, ids: Iterable[int]) -> dict[int, Vectors]:
     """One unit vector for each of these memories that has been embedded."""
-    pieces = pieces_of(tx, ids)
-    owners, rows = np.unique(pieces.memory_ids, return_inverse=True)
-    sums = np.zeros((len(owners), pieces.codes.shape[1]), np.float32)
-    np.add.at(sums, rows, unit(pieces.codes))
-    return dict(zip(owners.tolist(), unit(sums), strict=True))
+    return dict(zip(*whole_vectors(pieces_of(tx, ids)), strict=True))
 
 
-def pieces_of(tx: Transaction, memory_ids: Iterable[int]) -> Pieces:
-    return _pieces(tx, f"WHERE memory_id {IN_LIST}", [as_list(memory_ids)])
+def whole_vectors(pieces: StoredPieces) -> tuple[list[int], Vectors]:
+    """Each memory's id, and the mean of its pieces, in which longer ones count for more."""
+    firsts = np.flatnonzero(np.diff(pieces.memory_ids, prepend=0))
+    weighted = unit(pieces.codes) * (pieces.ends - pieces.starts).astype(np.float32)[:, None]
+    return pieces.memory_ids[firsts].tolist(), unit(np.add.reduceat(weighted, firsts))
 
 
-def pieces_after(tx: Transaction, piece_id: int, limit: int) -> Pieces:
+def pieces_of(tx: Transaction, memory_ids: Iterable[int]) -> StoredPieces:
+    return _pieces(tx, f"WHERE memory_id {IN_LIST} ORDER BY memory_id, id", [as_list(memory_ids)])
+
+
+def pieces_after(tx: Transaction, piece_id: int, limit: int) -> StoredPieces:
     return _pieces(tx, "WHERE id > ? ORDER BY id LIMIT ?", [piece_id, limit])
 
 
-def spans_of(tx: Transaction, memory_ids: Iterable[int]) -> dict[int, Span]:
-    """The span of each of their pieces, by the piece's id."""
+def piece_ids_of(tx: Transaction, memory_ids: Iterable[int]) -> list[int]:
+    return tx.column(f"SELECT id FROM pieces WHERE memory_id {IN_LIST}", [as_list(memory_ids)])
+
+
+def referring_to(tx: Transaction, first_day: int, last_day: int) -> NDArray[np.int64]:
+    """For each piece that refers to any of these days: its memory, and how many days it names."""
     found = tx.rows(
-        f"SELECT id, span_start, span_end FROM pieces WHERE memory_id {IN_LIST}",
-        [as_list(memory_ids)],
+        """SELECT memory_id, last_day - first_day + 1 FROM pieces
+           WHERE last_day BETWEEN ?1 AND ?2 + 366 AND first_day <= ?2""",
+        [first_day, last_day],
     )
-    return {piece: Span(start, end) for piece, start, end in found}
+    return np.array(found, np.int64).reshape(-1, 2)
 
 
-def nearest(tx: Transaction, vector: Vectors, count: int) -> dict[int, float]:
-    """The memories of the `count` nearest pieces, nearest first, each with its best cosine."""
-    if len(vector) != settings.load(tx, IndexSettings).width:
-        return {}
-    found = tx.rows(
-        """WITH near AS MATERIALIZED (
-               SELECT rowid, distance FROM vectors WHERE embedding MATCH vec_int8(?) AND k = ?)
-           SELECT memory_id, min(distance) AS best FROM near JOIN pieces ON id = near.rowid
-           GROUP BY memory_id ORDER BY best""",
-        [quantised(vector).tobytes(), min(count, MOST_NEAREST)],
+def nearest(
+    tx: Transaction, vector: Vectors, count: int, shelves: Collection[Shelf] = tuple(Shelf)
+) -> list[int]:
+    """The memories of the `count` nearest pieces on these shelves, nearest first."""
+    if not shelves or len(vector) != settings.load(tx, IndexSettings).width:
+        return []
+    return tx.column(
+        f"""WITH near AS MATERIALIZED (
+                SELECT rowid, distance FROM vectors WHERE embedding MATCH vec_int8(?) AND k = ?
+                    AND shelf IN ({", ".join(str(int(shelf)) for shelf in shelves)}))
+            SELECT memory_id FROM near JOIN pieces ON id = near.rowid
+            GROUP BY memory_id ORDER BY min(distance)""",
+        [quantised(vector).tobytes(), min(count, _MOST_NEAREST)],
     )
-    return {memory_id: 1 - distance for memory_id, distance in found}
 
 
-def _pieces(tx: Transaction, clauses: str, parameters: Parameters) -> Pieces:
+def _pieces(tx: Transaction, clauses: str, parameters: Parameters) -> StoredPieces:
     found = tx.rows(
-        f"""SELECT id, memory_id, (SELECT embedding FROM vectors WHERE rowid = pieces.id)
+        f"""SELECT id, memory_id, span_start, span_end, traits,
+                (SELECT embedding FROM vectors WHERE rowid = pieces.id)
             FROM pieces {clauses}""",
         parameters,
     )
-    width = len(found[0][2]) if found else settings.load(tx, IndexSettings).width
-    return Pieces(
-        np.array([row[0] for row in found], np.int64),
-        np.array([row[1] for row in found], np.int64),
-        np.frombuffer(b"".join(row[2] for row in found), np.int8).reshape(-1, width),
+    return _arrays(found, settings.load(tx, IndexSettings).width)
+
+
+def _arrays(rows: Sequence[tuple[int, int, int, int, int, bytes]], width: int) -> StoredPieces:
+    ids, memory_ids, starts, ends, traits = (
+        np.array([r[:5] for r in rows], np.int64).reshape(-1, 5).T
     )
+    codes = np.frombuffer(b"".join(row[5] for row in rows), np.int8).reshape(-1, width)
+    return StoredPieces(ids, memory_ids, starts, ends, traits, codes)
 
 
 def _make_table(tx: Transaction, width: int) -> None:
     tx.execute("DROP TABLE vectors")
     tx.execute(
         f"""CREATE VIRTUAL TABLE vectors USING vec0 (
-                embedding int8[{width}] distance_metric=cosine, chunk_size=128)"""
+                embedding int8[{width}] distance_metric=cosine, shelf integer, chunk_size=128)"""
     )
-    settings.change(tx, IndexSettings, width=width)

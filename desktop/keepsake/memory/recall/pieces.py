@@ -7,11 +7,17 @@ from keepsake.domain.text import CJK_RUN, sentences
 
 PIECE_LETTERS = 400
 """The default embedder reads 128 tokens, which is about 500 letters of plain English."""
+_PIECES_WANTED = 8
+"""A sentence apiece recalls best, but a long text would then take too many vectors."""
 _LETTERS_IN_A_CHARACTER = 3  # A Chinese character costs as many tokens as three letters.
 
 
 def pieces(text: str) -> list[Span]:
-    """Runs of whole sentences that the embedder can read to the end. There is at least one."""
+    """Sentences, or in a long text runs of them, that the embedder can read to the end.
+
+    There is always at least one.
+    """
+    usual_size = min(PIECE_LETTERS, _size(text) // _PIECES_WANTED)
     found: list[Span] = []
     room = 0
     for sentence in sentences(text):
@@ -22,7 +28,7 @@ def pieces(text: str) -> list[Span]:
                 room -= size
             else:
                 found.append(part)
-                room = PIECE_LETTERS - size
+                room = usual_size - size
     return found or [Span(0, len(text))]
 
 

@@ -1,50 +1,67 @@
 """Indexing memories, and finding them again."""
 
-import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
 from keepsake.domain.errors import UnavailableError
-from keepsake.domain.memories import Kind, Origin, Recalled, State, StoredMemory
+from keepsake.domain.memories import ASSISTANT, ME, Kind, Recalled, StoredMemory
 from keepsake.domain.models import Embedder
-from keepsake.domain.text import sentences, words
-from keepsake.domain.translation import _
-from keepsake.domain.work import Cancellation
-from keepsake.memory.recall.pieces import pieces
-from keepsake.vault import keywords, memories, settings, vectors
+from keepsake.domain.text import normalised
+from keepsake.domain.work import Cancellation, in_background
+from keepsake.memory.recall import excerpts
+from keepsake.memory.recall.access import Request
+from keepsake.memory.recall.embedding import Embedding
+from keepsake.memory.recall.evidence import Probe
+from keepsake.memory.recall.links import naming
+from keepsake.memory.recall.mirror import Mirror
+from keepsake.memory.recall.names import names
+from keepsake.memory.recall.question import Question, understood
+from keepsake.memory.recall.related import related_to
+from keepsake.memory.recall.resuming import where_we_left_off
+from keepsake.memory.recall.search import Search
+from keepsake.vault import memories, vectors
 from keepsake.vault.database import Database
-from keepsake.vault.vectors import Embedded, IndexSettings
+from keepsake.vault.vectors import IndexSettings
+
+_NAMED_CHARACTERS = 20_000
 
 
 class Recall:
+    """Safe to call from any thread. Without the embedder, only `index` and switching fail."""
+
     def __init__(self, database: Database, load_embedder: Callable[[str], Embedder]) -> None:
         self._database = database
-        self._load_embedder = load_embedder
+        self._embedding = Embedding(database, load_embedder)
+        self._mirror = Mirror(database)
+        self._closing = Cancellation()
 
     def index(self, batch: Sequence[StoredMemory]) -> None:
-        index = self._database.read(settings.load, IndexSettings)
-        missing = self._database.read(vectors.without_vectors, [memory.id for memory in batch])
-        cut = [(memory, pieces(memory.text)) for memory in batch if memory.id in missing]
-        if not cut:
-            return
-        texts = [span.of(memory.text) for memory, spans in cut for span in spans]
-        rows = self._load_embedder(index.embedder).embed(texts)
-        parts = np.split(rows, np.cumsum([len(spans) for _memory, spans in cut])[:-1])
-        embedded = [Embedded(*item, part) for item, part in zip(cut, parts, strict=True)]
-        self._database.write(vectors.store, embedded, index.generation)
+        """Embed those that have no vectors. Raises UnavailableError if the embedder is absent."""
+        self._embedding.index(batch)
+        if self._mirror.behind:
+            self._mirror.refresh()
 
     def tidy(self, cancel: Cancellation) -> None:
-        cancel.check()
+        """Bring the copies in RAM up to date, which also wipes what was forgotten from them."""
+        self._mirror.refresh()
+        while not self._mirror.complete and not self._closing.requested:
+            cancel.check()
+            self._mirror.refresh()
 
     def warm(self) -> None:
-        with suppress(UnavailableError):
-            self._embedder().embed(["warm"])
+        """Load all that the first question would have to wait for."""
+        self._mirror.refresh()
+        with in_background():
+            with suppress(UnavailableError):
+                self._embedding.embed([])
+            self.tidy(Cancellation())
 
     def close(self) -> None:
-        """Nothing is held yet."""
+        self._closing.cancel()
+        self._mirror.close()
 
     def search(
         self,
@@ -57,51 +74,81 @@ class Recall:
         container_id: int | None = None,
         browsing: bool = False,
     ) -> list[Recalled]:
-        scores: dict[int, float] = defaultdict(float)
-        for word in set(words(query)[:32]):
-            ids = self._database.read(keywords.matching, f'"{word}"')
-            for memory_id in ids[-200:].tolist():
-                scores[memory_id] += 0.3 / len(ids) ** 0.5
-        embedder = self._embedder()
-        if query.strip() and (embedder.ready or not browsing):
-            with suppress(UnavailableError):
-                near = self._database.read(vectors.nearest, embedder.embed([query])[0], 200)
-                for memory_id, cosine in near.items():
-                    scores[memory_id] += cosine
-        best = sorted(scores, key=lambda memory_id: -scores[memory_id])[:400]
-        return [
-            Recalled(m, scores[m.id], (_("Similar in meaning"),), scores[m.id] > 0.35)
-            for m in self._database.read(memories.get_many, best)
-            if (kinds is None or m.kind in kinds)
-            and m.id not in exclude
-            and container_id in (None, m.container_id)
-            and (
-                browsing
-                or (
-                    m.state == State.ACTIVE
-                    and (m.kind, m.origin) != (Kind.EPISODE, Origin.ASSISTANT)
-                )
-            )
-        ][:limit]
+        """The best matches, best first.
+
+        `context` is the turns before the question, oldest first. `browsing` is for a search box:
+        it finds every state and the assistant's replies, takes the last word as unfinished, and
+        does not wait for the embedder to load.
+        """
+        catalogue = self._mirror.refresh()
+        if not query.strip() or limit <= 0 or not len(catalogue):
+            return []
+        request = Request(min(limit, len(catalogue)), kinds, exclude, container_id, browsing)
+        question = understood(
+            query,
+            self._database.clock().date(),
+            context=context,
+            speakers=catalogue.speakers,
+            people=catalogue.people,
+            known=catalogue.known_names,
+            typing=browsing,
+        )
+        if question.resuming and container_id is None:
+            hits = where_we_left_off(self._database, catalogue, question, request)
+            if hits:
+                return hits
+        search = Search(self._database, self._mirror, catalogue, question, request)
+        return search.hits(*self._probe(question, patient=not browsing))
 
     def related(self, memory_id: int, limit: int) -> list[Recalled]:
-        memory = self._database.read(memories.get, memory_id)
-        return self.search(memory.text, limit, exclude=[memory_id])
+        """Memories that are close to this one in meaning, or that share a name with it."""
+        return related_to(self._database, self._mirror.refresh(), memory_id, limit)
 
     def names_in(self, memory_id: int) -> list[str]:
-        text = self._database.read(memories.get, memory_id).text
-        return list(dict.fromkeys(re.findall(r"(?<=\w )[A-Z][a-z]+", text)))
+        """The people, places and things that a memory names, and who said it."""
+        known = self._mirror.refresh().known_names
+        found: dict[str, str] = {}
+        for memory in self._database.read(memories.get_many, [memory_id]):
+            person = memory.subject or memory.speaker
+            own = [person] if person and person not in (ME, ASSISTANT) else []
+            for name in own + names((memory.value or memory.text)[:_NAMED_CHARACTERS], known):
+                found.setdefault(normalised(name), name)
+        return list(found.values())
 
     def about(self, name: str) -> list[int]:
-        expression = keywords.match_expression(name)
-        return self._database.read(keywords.matching, expression).tolist() if expression else []
+        """Memories in any state that name `name`, or are by or about them. Newest first."""
+        catalogue = self._mirror.refresh()
+        theirs = catalogue.by_or_about(normalised(name))
+        theirs[naming(self._database, catalogue, name)] = True
+        ids = catalogue.ids[theirs]
+        newest_first: list[int] = ids[np.lexsort([-ids, -catalogue.second[theirs]])].tolist()
+        return newest_first
 
     def excerpt(self, text: str, query: str, max_characters: int) -> str:
-        if len(text) <= max_characters:
-            return text
-        asked = set(words(query))
-        best = max(sentences(text), key=lambda span: len(asked & set(words(span.of(text)))))
-        return best.of(text)[:max_characters]
+        """The sentences of `text` that matter to `query`, within `max_characters`."""
+        return excerpts.excerpt(text, query, max_characters, partial(self._likeness, query))
 
-    def _embedder(self) -> Embedder:
-        return self._load_embedder(self._database.read(settings.load, IndexSettings).embedder)
+    def embedder_name(self) -> str:
+        return self._embedding.settings().embedder
+
+    def switch_embedder(self, name: str) -> None:
+        """Index the vault with this hub name or folder from now on. Jobs redo the vectors."""
+        self._embedding.switch(name)
+
+    def coverage(self) -> tuple[int, int]:
+        """How many memories can be found by meaning, and how many there are."""
+        return self._database.read(vectors.coverage)
+
+    def _probe(self, question: Question, patient: bool) -> tuple[IndexSettings, Probe | None]:
+        if question.gist and not question.open_ended and (patient or self._embedding.ready()):
+            with suppress(UnavailableError):
+                index, (vector,) = self._embedding.embed([question.gist])
+                return index, Probe(vector, self._mirror.mean(index), index.unrelated)
+        return self._embedding.settings(), None
+
+    def _likeness(self, query: str, texts: Sequence[str]) -> list[float]:
+        try:
+            index, rows = self._embedding.embed([query, *texts])
+        except UnavailableError:
+            return []
+        return [float(cosine) - index.unrelated for cosine in rows[1:] @ rows[0]]

@@ -1,0 +1,141 @@
+"""What a question asks for, read from its words and from the turns before it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from keepsake.domain.memories import Span
+from keepsake.domain.text import has_cjk, normalised
+from keepsake.memory.recall.names import known_spans, names
+from keepsake.memory.recall.periods import Period, periods
+from keepsake.memory.recall.terms import Term, all_terms_of, terms_of
+from keepsake.memory.recall.traits import Trait
+from keepsake.memory.recall.vocabulary import has_cue
+
+_LONGEST = 2000  # Characters. The embedder reads less, and each word is a look-up.
+_MOST_TERMS = 32
+_FOLLOW_UP_WEIGHT = 3  # A question with more words of its own than this stands alone.
+_TURNS_FOLLOWED = 4
+_CARRIED_NAMES = 2
+_CARRIED_TERMS = 4
+_CARRIED_WEIGHT = 0.5
+_SHORTEST_PREFIX = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    text: str
+    gist: str
+    """What is embedded: the question as its answer would put it, less the dates."""
+    terms: tuple[Term, ...]
+    periods: tuple[Period, ...]
+    people: tuple[str, ...]
+    """The speakers and subjects that it names, in order and normalised."""
+    wanted: Trait
+    """What its answer is likely to have, such as a date."""
+    personal: bool
+    about_past: bool
+    about_replies: bool
+    resuming: bool
+    """It asks where the last conversation stopped."""
+    open_ended: bool
+    """It names a time or a person, and asks for anything about them."""
+
+
+def understood(
+    text: str,
+    today: date,
+    *,
+    context: Sequence[str] = (),
+    speakers: Collection[str] = (),
+    people: Collection[str] = (),
+    known: Collection[str] = (),
+    typing: bool = False,
+) -> Question:
+    """`people` are the `speakers` and the subjects of facts; `known` has things as well."""
+    text = text[:_LONGEST].replace("’", "'")
+    named_periods = periods(text, today, looking_back=True)
+    rest = _replaced(text, [period.span for period in named_periods], " ")
+    carried_names, carried_terms = ([], []) if typing else _carried(rest, context, known)
+    rest = " ".join([rest, *carried_names])
+    named = [normalised(span.of(rest)) for span in known_spans(rest, people)]
+    speaker_spans = [] if typing else list(known_spans(rest, speakers))
+    terms = terms_of(_replaced(rest, speaker_spans, " "))
+    personal = has_cue("first_person", text)
+    about_replies = has_cue("replies", text)
+    # "How are you today?" names a day, and asks for no memory.
+    small_talk = has_cue("second_person", text) and not (personal or about_replies or named)
+    open_ended = not terms and bool(named_periods or named) and not small_talk
+    if typing:
+        terms = _as_typed(text, terms, bool(named_periods))
+    gist = " ".join([_in_first_person(rest, speaker_spans), *(t.word for t in carried_terms)])
+    return Question(
+        text=text,
+        gist=" ".join(gist.split()),
+        terms=tuple([*terms, *carried_terms][:_MOST_TERMS]),
+        periods=tuple(named_periods),
+        people=tuple(dict.fromkeys(named)),
+        wanted=Trait(
+            Trait.DATED * has_cue("when", text) | Trait.COUNTS * has_cue("how_many", text)
+        ),
+        personal=personal,
+        about_past=has_cue("past", text),
+        about_replies=about_replies,
+        resuming=has_cue("resuming", text) and not named_periods,
+        open_ended=open_ended,
+    )
+
+
+def _carried(
+    text: str, context: Sequence[str], known: Collection[str]
+) -> tuple[list[str], list[Term]]:
+    """The names and words that a follow-up such as "and her birthday?" leaves unsaid."""
+    own = terms_of(text)
+    continuing = has_cue("continuing", text)
+    if not context or sum(term.weight for term in own) > _FOLLOW_UP_WEIGHT:
+        return [], []
+    has_names = bool(names(text, known))
+    if not continuing and (has_names or not has_cue("pointing", text)):
+        return [], []
+    turns = [turn[:_LONGEST] for turn in context[-_TURNS_FOLLOWED:]]
+    # "And my dentist?" changes the subject; "and her dentist?" keeps it.
+    if not has_names and not has_cue("first_person", text):
+        for turn in reversed(turns):
+            if found := names(turn, known):
+                return found[:_CARRIED_NAMES], []
+    # Of a question and its answer, the shorter states the subject with the least else.
+    topic = min(turns[-2:], key=len)
+    for name in names(topic, known):
+        topic = topic.replace(name, " ")
+    said = {term.word for term in own}
+    fresh = [term for term in terms_of(topic) if term.word not in said][:_CARRIED_TERMS]
+    return [], [Term(term.word, term.weight * _CARRIED_WEIGHT) for term in fresh]
+
+
+def _as_typed(text: str, terms: list[Term], dated: bool) -> list[Term]:
+    if not terms and not dated:
+        terms = all_terms_of(text)
+    ending = normalised(text[-_LONGEST // 10 :]) if text[-1:].isalnum() else ""
+    return [
+        term._replace(
+            unfinished=len(term.word) >= _SHORTEST_PREFIX
+            and not has_cjk(term.word)
+            and ending.endswith(term.word)
+        )
+        for term in terms
+    ]
+
+
+def _in_first_person(text: str, speakers: Sequence[Span]) -> str:
+    """Nobody says their own name: "Ann's dog" is found in Ann's "my dog"."""
+    marked = _replaced(text, speakers, "\0")
+    return marked.replace("\0's", "my").replace("\0", "我" if has_cjk(marked) else "I")
+
+
+def _replaced(text: str, spans: Sequence[Span], filler: str) -> str:
+    kept, position = [], 0
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if span.start >= position:
+            kept.append(text[position : span.start])
+            position = span.end
+    return filler.join([*kept, text[position:]])
