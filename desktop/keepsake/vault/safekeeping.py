@@ -27,6 +27,7 @@ class Safekeeping:
         self._path = database.path
         self._passphrase = passphrase
         self._vault_id = database.read(lambda tx: copies.vault_id(tx.connection))
+        self._revised = False
         self._lock = threading.RLock()  # One piece of work on the backups at a time.
 
     @property
@@ -89,6 +90,12 @@ class Safekeeping:
             self._remove_leftovers()
             unreached = self._for_each_backup(rewrite)
             backups.change_record(self._path, unreached=tuple(map(str, unreached)))
+            self._revised = True
+
+    def worth_revising_again(self) -> bool:
+        """Whether a drive that was absent is back, or a backup that failed is untried since opening."""
+        paths = map(Path, backups.read_record(self._path).unreached)
+        return any(path.is_dir() or (path.is_file() and not self._revised) for path in paths)
 
     def change_passphrase(self, current: str, new: str) -> PassphraseChange:
         """After a crash at any point, one of the two passphrases opens the whole vault."""
@@ -118,12 +125,18 @@ class Safekeeping:
         return [path for path in paths if path.is_file() or not path.parent.is_dir()]
 
     def discard_unreached(self) -> None:
+        """Delete those backups, and stop looking for absent folders that are no longer in use."""
         with self._lock:
             unreached = self.unreached()
             for backup in self.backups():
                 if backup.path in unreached:
                     with failures.explained(backup.path):
                         files.remove_database(backup.path)
+            record = backups.read_record(self._path)
+            former = tuple(folder for folder in record.former if Path(folder) not in unreached)
+            left = tuple(path for path in record.unreached if path == record.chosen)
+            with failures.explained(self._path):
+                backups.change_record(self._path, former=former, unreached=left)
 
     def _for_each_backup(self, work: Callable[[Backup], None]) -> list[Path]:
         """Returns the backups for which `work` failed, and the folders whose drive is absent."""

@@ -9,6 +9,7 @@ from keepsake.domain.text import words
 from keepsake.memory.forgetting import traces
 from keepsake.memory.forgetting.plan import Part, Removal, removal_of
 from keepsake.memory.learning import slots, timeline
+from keepsake.memory.learning.statements import claims
 from keepsake.vault import lineage, memories, mentions
 from keepsake.vault.transaction import Transaction
 
@@ -94,4 +95,18 @@ def _stating(text: str, value: str, quote: Span | None) -> list[traces.Sentence]
 def _restates(sentence: traces.Sentence, fact: StoredMemory, said: list[frozenset[str]]) -> bool:
     if not traces.states(sentence, fact.value or ""):
         return False
-    return sentence.terms in said
+    subject, slot, value = timeline.parts(fact)
+    return sentence.terms in said or any(
+        (claim.subject, claim.slot) == (subject, slot) and slots.same_value(claim.value, value)
+        for claim in claims(sentence.text)
+    )
+
+
+def facts_stated_by(tx: Transaction, text: str) -> list[int]:
+    """The facts that `text` states, though it may share few words with them."""
+    return [
+        fact.id
+        for claim in claims(text)
+        for fact in timeline.neighbours(tx, claim.subject, claim.slot)
+        if slots.same_value(fact.value or "", claim.value)
+    ]

@@ -8,7 +8,7 @@ from keepsake.domain.errors import NotFoundError
 from keepsake.domain.text import words
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation, is_background
-from keepsake.memory.forgetting import erasing, tracing, undoing
+from keepsake.memory.forgetting import erasing, evidence, tracing, undoing
 from keepsake.memory.forgetting.catching_up import catch_up
 from keepsake.memory.forgetting.plan import Plan
 from keepsake.memory.upkeep.vocabulary import content_words
@@ -31,7 +31,6 @@ class Forgetting:
         self.undo_seconds = UNDO_SECONDS
         self._undo: undoing.Undo | None = None  # Set and used on the vault's thread.
         self._undo_until = 0.0
-        self._retry_backups = True
 
     def forget(self, ids: Sequence[int]) -> None:
         """Erase these with all that the Forget dialog ticks."""
@@ -40,7 +39,9 @@ class Forgetting:
 
     def about(self, topic: str) -> list[int]:
         """The memories that name this person or thing."""
-        return self._database.read(mentions.about, content_words(topic) or words(topic))
+        facts = self._database.read(evidence.facts_stated_by, topic)
+        named = self._database.read(mentions.about, content_words(topic) or words(topic))
+        return sorted({*facts, *named})
 
     def preview(
         self, ids: Sequence[int], container_id: int | None = None, unchosen: Collection[int] = ()
@@ -83,11 +84,10 @@ class Forgetting:
         while is_background() and (left := self._undo_until - time.monotonic()) > 0:
             cancel.wait(left)
             cancel.check()
-        retry = self._retry_backups and bool(self._safekeeping.unreached())
+        retry = self._safekeeping.worth_revising_again()
         ledger = self._database.read(self._scrub_vault, retry, is_background(), cancel)
         if ledger is not None:
             self._safekeeping.revise_backups(lambda copy: catch_up(copy, ledger), cancel)
-            self._retry_backups = False
             self._database.write(_finish_backups, ledger)
 
     def _scrub_vault(

@@ -126,13 +126,13 @@ class BackupSettingsPage(QWidget):
     def _ask_to_discard(self) -> None:
         def discard() -> str:
             self._safekeeping.discard_unreached()
-            return _("Those backups are deleted.")
+            return _("Keepsake no longer keeps those backups.")
 
         confirm(
             self,
-            _("Delete the backups that could not be opened?"),
-            _("They are damaged, or have an earlier passphrase. This cannot be undone."),
-            _("Delete"),
+            _("Give up the backups that could not be opened?"),
+            _("Those that are here are deleted. Keepsake stops looking for any on an old drive."),
+            _("Give them up"),
             lambda: self._perform("", discard),
         )
 
@@ -193,5 +193,5 @@ class BackupSettingsPage(QWidget):
             warning = _("These could not be opened, and may still hold what you forgot:")
             files = {backup.path for backup in state.kept}
             names = [path.name if path in files else str(path) for path in state.unreached]
-            action = _("Delete…") if files.intersection(state.unreached) else ""
+            action = "" if state.unreached == [state.folder] else _("Give them up…")
             self.unreached_banner.say("\n".join([warning, *names]), action, self._ask_to_discard)
