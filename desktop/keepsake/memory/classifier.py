@@ -27,13 +27,14 @@ class Classifier:
         *,
         flexibility: float = 10.0,
         balanced: bool = False,
+        sample_weights: Sequence[float] | None = None,
     ) -> Self:
         """Logistic regression over two or more labels. `flexibility` is scikit-learn's C."""
         from sklearn.linear_model import LogisticRegression  # Slow to import, and for training only
 
         fitted = LogisticRegression(
             C=flexibility, class_weight="balanced" if balanced else None, max_iter=_MOST_ITERATIONS
-        ).fit(vectors, labels)
+        ).fit(vectors, labels, sample_weight=sample_weights)
         weights, bias = fitted.coef_, fitted.intercept_
         if len(weights) == 1:  # Two labels give one row, of the second's odds against the first's.
             weights, bias = np.vstack([np.zeros_like(weights), weights]), np.append(0.0, bias)

@@ -1,0 +1,164 @@
+"""Weighing a claim against the profile, and writing the outcome."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from keepsake.domain.concerns import Reason
+from keepsake.domain.jobs import Priority
+from keepsake.domain.memories import NewMemory, State, StoredMemory, fact_text
+from keepsake.domain.translation import _
+from keepsake.memory import admission
+from keepsake.memory.learning import eligibility, facts, naming, slots, timeline
+from keepsake.memory.learning.claim import Claim, Stance
+from keepsake.memory.screening.checks import rewrite_checked, store_checked
+from keepsake.vault import facts as queries
+from keepsake.vault import lineage, memories, reviews
+from keepsake.vault.transaction import Transaction
+
+MOST_UNSURE = 12
+"""Unsure facts that may wait in Review at once: about one screen of them."""
+
+
+def learn(
+    tx: Transaction, claim: Claim, message: StoredMemory, priority: Priority = Priority.LIVE
+) -> StoredMemory | None:
+    """The fact that now holds the claim, in whatever state, or None if nothing was stored."""
+    named = _named(tx, claim, message, priority)
+    if named is None:
+        return None
+    if named.stance != Stance.HOLDS:
+        return _end(tx, named, message, priority)
+    if eligibility.rests_on_a_paste(named, message):
+        return _offer(tx, named, message, Reason.UNTRUSTED_ORIGIN)
+    return _assert(tx, named, message, priority)
+
+
+def suggest(
+    tx: Transaction, claim: Claim, message: StoredMemory, reason: Reason, priority: Priority
+) -> StoredMemory | None:
+    """Offer the claim in Review, unless it is out of date or enough are waiting."""
+    named = _named(tx, claim, message, priority)
+    if named is None or reviews.count_by_reason(tx).get(reason, 0) >= MOST_UNSURE:
+        return None
+    place = timeline.place(tx, named.subject, named.slot, named.value, message.at)
+    return None if place.until or place.repeats else _offer(tx, named, message, reason)
+
+
+def _named(
+    tx: Transaction, claim: Claim, message: StoredMemory, priority: Priority
+) -> Claim | None:
+    subject = naming.speakers_subject(tx, claim.subject, message.speaker)
+    if subject is None:
+        return None
+    slot = claim.slot and naming.slot_name(tx, subject, claim.slot)
+    named = replace(claim, subject=subject, slot=slot)
+    return named if eligibility.may_learn(tx, named, message, priority) else None
+
+
+def _assert(
+    tx: Transaction, claim: Claim, message: StoredMemory, priority: Priority
+) -> StoredMemory | None:
+    subject, slot, value, at = claim.subject, claim.slot, claim.value, message.at
+    known = timeline.neighbours(tx, subject, slot)
+    for fact in known:
+        if message.id in fact.sources and timeline.repeats(fact, slot, value):
+            return fact
+    place = timeline.place(tx, subject, slot, value, at)
+    if any(rival.edited and rival.state == State.ACTIVE for rival in place.replaces):
+        return _offer(tx, claim, message, Reason.HAND_SET_CONFLICT)
+    if place.repeats and place.repeats.due_on == claim.due_on:
+        fact = _add_evidence(tx, place.repeats, claim, message)
+    else:
+        until = _earliest(
+            place.until, _taken_back_later(tx, claim, at), _overdue(tx, claim, priority)
+        )
+        state = State.SUPERSEDED if until else State.ACTIVE
+        new = replace(_draft(claim, message), state=state, valid_until=until)
+        fact = _quoting(tx, store_checked(tx, new, priority), claim, message)
+    if fact.state != State.HELD:
+        timeline.close(tx, place.replaces, at, message.id)
+    if fact.state == State.SUPERSEDED:
+        admission.retire_summaries(tx, [message])
+    return fact
+
+
+def _add_evidence(
+    tx: Transaction, fact: StoredMemory, claim: Claim, message: StoredMemory
+) -> StoredMemory:
+    if not fact.edited:
+        memories.update(tx, fact.id, at=min(fact.at, message.at))
+    fact = _quoting(tx, fact, claim, message)
+    if not fact.edited and slots.says_less(fact.value or "", claim.value):
+        text = fact_text(claim.subject, claim.slot, claim.value)
+        return rewrite_checked(tx, fact.id, value=claim.value, text=text)
+    return fact
+
+
+def _end(
+    tx: Transaction, claim: Claim, message: StoredMemory, priority: Priority
+) -> StoredMemory | None:
+    meant = timeline.meant_by(tx, claim.subject, claim.slot, claim.value)
+    if claim.stance == Stance.DENIED:  # "I don't drink coffee" leaves "I love coffee" alone.
+        meant = [fact for fact in meant if fact.slot == claim.slot]
+    for fact in meant:
+        if fact.state != State.ACTIVE or queries.times_said(tx, fact)[-1] > message.at:
+            continue
+        if message.id in fact.sources:
+            continue
+        if not fact.edited:
+            timeline.close(tx, [fact], message.at, message.id)
+            continue
+        value = _("no longer: {value}").format(value=fact.value)
+        ended = replace(claim, slot=fact.slot or "", value=value)
+        return _offer(tx, ended, message, Reason.HAND_SET_CONFLICT, ends=fact)
+    if meant or claim.stance == Stance.DENIED or not claim.slot:
+        return None
+    # Kept as history, so that an older statement that is imported later does not become current.
+    past = replace(_draft(claim, message), state=State.SUPERSEDED, valid_until=message.at)
+    fact = _quoting(tx, store_checked(tx, past, priority), claim, message)
+    queries.record_ending(tx, fact.id, message.id)
+    return fact
+
+
+def _taken_back_later(tx: Transaction, claim: Claim, at: datetime) -> datetime | None:
+    ids = [
+        fact_id
+        for fact_id, slot, value in queries.ended_wordings(tx, claim.subject, at)
+        if timeline.is_meant(claim.slot, claim.value, slot, value)
+    ]
+    return _earliest(*(fact.valid_until for fact in memories.get_many(tx, ids)))
+
+
+def _overdue(tx: Transaction, claim: Claim, priority: Priority) -> datetime | None:
+    """An imported reminder is history once its day has passed."""
+    if priority == Priority.IMPORT and claim.slot == slots.REMINDER:
+        return tx.now if claim.due_on is None or claim.due_on < tx.now.date() else None
+    return None
+
+
+def _offer(
+    tx: Transaction,
+    claim: Claim,
+    message: StoredMemory,
+    reason: Reason,
+    ends: StoredMemory | None = None,
+) -> StoredMemory | None:
+    new = replace(_draft(claim, message), valid_until=message.at if ends else None)
+    held = facts.offer(tx, new, reason, ends)
+    return held and _quoting(tx, held, claim, message)
+
+
+def _draft(claim: Claim, message: StoredMemory) -> NewMemory:
+    new = facts.draft(claim.subject, claim.slot, claim.value, message.at, claim.due_on)
+    return replace(new, sources=(message.id,), approved=message.approved)
+
+
+def _quoting(
+    tx: Transaction, fact: StoredMemory, claim: Claim, message: StoredMemory
+) -> StoredMemory:
+    lineage.link(tx, fact.id, message.id, claim.span)
+    return memories.get(tx, fact.id)
+
+
+def _earliest(*times: datetime | None) -> datetime | None:
+    return min(filter(None, times), default=None)

@@ -1,0 +1,103 @@
+"""Each language's patterns, read from resources/learning/languages. Its README explains them."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from keepsake.domain.locations import resource
+from keepsake.domain.text import has_cjk, words
+from keepsake.memory.learning.claim import Certainty, Stance
+
+LANGUAGES = ("en", "zh", "ja", "es", "fr", "de", "it", "pt", "nl")
+
+_MACRO = re.compile(r"\{([a-z_]+)\}")
+_LINE_BREAK = re.compile(r"\n\s*")
+_KANA = re.compile(r"[\u3040-\u30ff]")
+_NOTHING = "(?!)"
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    pattern: re.Pattern[str]
+    slot: str
+    values: tuple[str, ...]
+    stance: Stance
+    certainty: Certainty
+    alone: bool
+    anywhere: bool
+    listing: bool
+    whole: bool
+    others: bool
+
+
+class Language:
+    """Patterns compile on first use, so a vault pays only for the languages spoken to it."""
+
+    def __init__(self, code: str) -> None:
+        path = resource("learning", "languages", f"{code}.toml")
+        self.code = code
+        self._file = tomllib.loads(path.read_text(encoding="utf-8"))
+        self.markers = frozenset(self._file.get("markers", "").split())
+        self.space: str = self._file.get("space", " ")
+        self._compiled: dict[str, re.Pattern[str]] = {}
+        self._rules: list[Rule] | None = None
+
+    def __getitem__(self, name: str) -> re.Pattern[str]:
+        """A named pattern. One that the language lacks matches nothing."""
+        return self._compile(self._file["patterns"].get(name, _NOTHING))
+
+    def table(self, name: str) -> list[tuple[re.Pattern[str], str]]:
+        """Patterns, each with the text that it stands for."""
+        return [(self._compile(p), text) for p, text in self._file["tables"].get(name, [])]
+
+    def rewrite(self, text: str, table: str = "rewrites") -> str:
+        for pattern, replacement in self.table(table):
+            text = pattern.sub(replacement, text)
+        return " ".join(text.split())
+
+    @property
+    def rules(self) -> list[Rule]:
+        if self._rules is None:
+            self._rules = [self._rule(entry) for entry in self._file["rule"]]
+        return self._rules
+
+    def _rule(self, entry: dict[str, Any]) -> Rule:
+        value = entry.get("value", "{value}")
+        flags = entry.get("flags", "").split()
+        return Rule(
+            self._compile(entry["match"]),
+            entry["slot"],
+            (value,) if isinstance(value, str) else tuple(value),
+            Stance.ENDED if "ended" in flags else Stance.HOLDS,
+            next((level for level in Certainty if level in flags), Certainty.SURE),
+            *(flag in flags for flag in ("alone", "anywhere", "list", "whole", "others")),
+        )
+
+    def _compile(self, pattern: str) -> re.Pattern[str]:
+        if pattern not in self._compiled:
+            self._compiled[pattern] = re.compile(self._expand(pattern), re.IGNORECASE)
+        return self._compiled[pattern]
+
+    def _expand(self, pattern: str) -> str:
+        known = self._file["words"]
+        return _MACRO.sub(
+            lambda macro: f"(?:{self._expand(known[macro[1]])})", _LINE_BREAK.sub("", pattern)
+        )
+
+
+@cache
+def language(code: str) -> Language:
+    return Language(code)
+
+
+def language_of(text: str) -> Language:
+    """By script, then by which language's common words are most frequent. English wins a tie."""
+    if _KANA.search(text):
+        return language("ja")
+    found = words(text)
+    best = max(map(language, LANGUAGES), key=lambda each: sum(w in each.markers for w in found))
+    if has_cjk(text) and (has_cjk(found[0]) or sum(map(has_cjk, found)) * 2 > len(found)):
+        return language("zh")
+    return best

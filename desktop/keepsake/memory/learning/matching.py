@@ -1,0 +1,139 @@
+"""Applying a language's rules to one clause."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from keepsake.domain.memories import ME, Span
+from keepsake.domain.text import has_cjk
+from keepsake.memory.learning import slots
+from keepsake.memory.learning.claim import Certainty, Claim, Stance
+from keepsake.memory.learning.clauses import Clause, Link
+from keepsake.memory.learning.grammar import Language, Rule
+from keepsake.memory.learning.own_words import BLANK
+
+LONGEST_VALUE = 60
+"""Characters. Anything longer is a copied sentence, which the episode already holds."""
+_LONGEST_CJK_VALUE = 24
+_EDGES = " .,;:!?\"'“”‘’「」『』«»。，、"
+
+
+class ClauseMatcher:
+    """Reads one sentence's clauses in order, since "…and shellfish" continues a list."""
+
+    def __init__(self, language: Language, span: Span) -> None:
+        self._language = language
+        self._span = span
+        self._leads: list[str] = []
+        """Words of the last clause that the next may leave out, and how it ended."""
+        self._last_stance = Stance.HOLDS
+
+    def claims(self, clause: Clause) -> list[Claim]:
+        found = [] if clause.asks or clause.person is None else self._stated(clause)
+        if clause.asks:
+            self._leads = []
+        taken = {claim.slot for claim in found if claim.subject == ME}
+        return found + [
+            claim for claim in self._taken_for_granted(clause) if claim.slot not in taken
+        ]
+
+    def _stated(self, clause: Clause) -> list[Claim]:
+        leads, self._leads = self._leads, []
+        stance, self._last_stance = self._last_stance, Stance.HOLDS
+        found = self._endings(clause) + self._apply(clause, clause.predicate)
+        if found or clause.link == Link.STATED:
+            return found
+        if self._language["not_an_item"].search(clause.predicate):
+            return []
+        for lead in leads:
+            continued = replace(clause, link=Link.JOINED, text=lead + clause.text)
+            if found := self._apply(continued, lead + clause.predicate):
+                self._leads, self._last_stance = self._leads or leads, stance
+                return found if stance == Stance.HOLDS else _ending(found, stance)
+        return []
+
+    def _endings(self, clause: Clause) -> list[Claim]:
+        """ "I no longer P" and "I do not P" take back whatever "I P" would have said."""
+        for stance in (Stance.ENDED, Stance.DENIED):
+            for pattern, template in self._language.table(stance):
+                if not (found := pattern.match(clause.predicate)):
+                    continue
+                positive = found.expand(template)
+                joined = replace(clause, link=Link.JOINED) if stance == Stance.ENDED else clause
+                claims = _ending(self._apply(joined, positive), stance)
+                self._last_stance = stance
+                if stance == Stance.ENDED and (value := self._value(positive, whole=False)):
+                    claims.append(self._claim(clause, "", value, stance, Certainty.SURE))
+                return claims
+        return []
+
+    def _apply(self, clause: Clause, predicate: str) -> list[Claim]:
+        found: dict[str, Claim] = {}
+        about_self = clause.person is not None and clause.person.subject == ME
+        for rule in self._language.rules:
+            if (
+                rule.anywhere
+                or (clause.link == Link.GUESSED and not rule.alone)
+                or (rule.others and about_self)
+                or (rule.certainty == Certainty.DOUBTFUL and found)
+            ):
+                continue
+            match = rule.pattern.match(predicate)
+            if not match or not (claim := self._from_match(clause, rule, match)):
+                continue
+            if not found:
+                verb = self._language["shared_verb"].match(predicate)
+                self._leads = [predicate[: match.start("value")]] if rule.listing else []
+                self._leads += [verb[0]] if verb else []
+            found.setdefault(claim.slot, claim)
+        if not found and (verb := self._language["shared_verb"].match(predicate)):
+            self._leads = [verb[0]]
+        return list(found.values())
+
+    def _taken_for_granted(self, clause: Clause) -> Iterator[Claim]:
+        """ "My peanut allergy" is a fact even inside a question."""
+        for rule in self._language.rules:
+            match = rule.pattern.search(clause.text) if rule.anywhere else None
+            if match and (claim := self._from_match(clause, rule, match)):
+                yield replace(claim, subject=ME)
+
+    def _from_match(self, clause: Clause, rule: Rule, match: re.Match[str]) -> Claim | None:
+        groups = {name: text.strip(_EDGES) for name, text in match.groupdict().items() if text}
+        if "value" in groups:
+            groups["value"] = self._value(groups["value"], rule.whole)
+        groups = {name: text for name, text in groups.items() if text}
+        for template in rule.values:
+            try:
+                slot, value = rule.slot.format(**groups), template.format(**groups)
+            except KeyError:
+                continue
+            if BLANK in slot + value or not is_short(value):
+                return None
+            slot = slots.canonical(slot.lower())
+            return self._claim(clause, slot, value, rule.stance, rule.certainty)
+        return None
+
+    def _value(self, text: str, whole: bool) -> str:
+        if self._language["not_a_value"].match(text):
+            return ""
+        end = None if whole else self._language["value_end"].search(text, 1)
+        value = self._language.rewrite(text[: end.start() if end else None], "value_trimmings")
+        return "" if self._language["not_a_value"].match(value) else value.strip(_EDGES)
+
+    def _claim(
+        self, clause: Clause, slot: str, value: str, stance: Stance, certainty: Certainty
+    ) -> Claim:
+        person = clause.person
+        stranger = person is not None and person.named and not person.relation
+        if certainty == Certainty.SURE and stranger:
+            certainty = Certainty.LIKELY
+        subject = person.subject if person else ME
+        return Claim(subject, slot, value, self._span, stance, certainty, clause.text)
+
+
+def is_short(value: str) -> bool:
+    return len(value) <= (_LONGEST_CJK_VALUE if has_cjk(value) else LONGEST_VALUE)
+
+
+def _ending(claims: list[Claim], stance: Stance) -> list[Claim]:
+    return [replace(claim, stance=stance) for claim in claims if claim.stance == Stance.HOLDS]

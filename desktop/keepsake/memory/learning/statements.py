@@ -1,0 +1,127 @@
+"""Reading a message for facts, by rules alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from keepsake.domain.memories import ME, Span
+from keepsake.domain.text import sentences
+from keepsake.memory.learning import commands, slots
+from keepsake.memory.learning.claim import Certainty, Claim, Stance
+from keepsake.memory.learning.clauses import SELF, Clause, ClauseReader, Link, Person
+from keepsake.memory.learning.grammar import Language, language_of
+from keepsake.memory.learning.matching import ClauseMatcher
+from keepsake.memory.learning.own_words import BLANK, own_words
+
+_LONGEST_READ = 20_000  # Characters. Nobody types more about themselves in one message.
+_LONGEST_SENTENCE = 1000  # Keeps the patterns quick on logs and minified code.
+_FEELINGS = ("likes", "dislikes", "fears")
+
+
+@dataclass(frozen=True, slots=True)
+class Leftover:
+    """A personal statement that no rule understood, for the gate and the chat model."""
+
+    clause: Clause
+    span: Span
+    language: Language
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    claims: list[Claim] = field(default_factory=list)
+    leftovers: list[Leftover] = field(default_factory=list)
+
+
+def claims(text: str) -> list[Claim]:
+    """The claims that the wording alone supports."""
+    return [claim for claim in read(text).claims if claim.certainty != Certainty.DOUBTFUL]
+
+
+def read(text: str, pasted: Sequence[Span] = (), today: date | None = None) -> Reading:
+    """`today` is the day on which the text was said. Reminders are read only if it is given."""
+    own = own_words(text[:_LONGEST_READ], pasted)
+    reading, reader = Reading(), ClauseReader()
+    venting = False
+    for span in sentences(own):
+        sentence = span.of(own)
+        if len(sentence) > _LONGEST_SENTENCE or not any(map(str.isalpha, sentence)):
+            continue
+        language = language_of(sentence)
+        venting = venting or language["venting"].search(sentence) is not None
+        request = commands.request_in(sentence, span.of(text), span, language, today)
+        if request is None:
+            _read_sentence(sentence, span, language, reader, reading)
+        elif request.slot == slots.NOTE and BLANK not in sentence:
+            reading.claims.extend(_remembered(request, language, reader))
+        else:
+            reading.claims.append(request)
+            aside = Reading()
+            _read_sentence(
+                commands.before_request(sentence, language), span, language, reader, aside
+            )
+            reading.claims.extend(aside.claims)
+    if venting:
+        return Reading([claim for claim in reading.claims if _outlasts_a_mood(claim)])
+    return reading
+
+
+def _read_sentence(
+    sentence: str, span: Span, language: Language, reader: ClauseReader, reading: Reading
+) -> None:
+    if commands.forget_request(sentence):
+        return
+    matcher = ClauseMatcher(language, span)
+    for clause in reader.read(sentence, language):
+        found = matcher.claims(clause)
+        passing = language["passing"].search(clause.text) is not None
+        if passing:
+            found = [claim for claim in found if _outlasts_a_mood(claim)]
+        reading.claims.extend([*_introduction(clause, span, found), *found])
+        for claim in found:
+            if person := _introduced(claim):
+                reader.mention(person)
+        settled = any(claim.certainty != Certainty.DOUBTFUL for claim in found)
+        if not (settled or passing or clause.asks) and _is_personal(clause, language):
+            reading.leftovers.append(Leftover(clause, span, language))
+
+
+def _remembered(request: Claim, language: Language, reader: ClauseReader) -> list[Claim]:
+    """What follows "remember that": as facts where rules understand it all, else as a note."""
+    if instruction := commands.instruction_in(request.value, request.span, language):
+        return [instruction]
+    inner = Reading()
+    _read_sentence(request.value, request.span, language, reader, inner)
+    understood = {claim.clause for claim in inner.claims}
+    complete = all(leftover.clause.text in understood for leftover in inner.leftovers)
+    found = [replace(claim, certainty=Certainty.ASKED) for claim in inner.claims]
+    saves = any(claim.stance == Stance.HOLDS for claim in found)
+    return found if saves and complete else [*found, request]
+
+
+def _introduction(clause: Clause, span: Span, found: Sequence[Claim]) -> Iterator[Claim]:
+    """ "My neighbour Odile…" says who Odile is."""
+    person = clause.person
+    if person and person.named and person.relation and clause.link == Link.STATED:
+        if found and not any(claim.subject == ME for claim in found):
+            yield Claim(person.subject, slots.RELATIONSHIP, person.relation, span)
+
+
+def _introduced(claim: Claim) -> Person | None:
+    """Whom "she" may mean after "I have a daughter, Mia"."""
+    name, bracket, _relation = claim.value.partition(" (")
+    return Person(name, claim.slot, named=True) if bracket and claim.subject == ME else None
+
+
+def _is_personal(clause: Clause, language: Language) -> bool:
+    if clause.person is None or BLANK in clause.text:
+        return False
+    if clause.link != Link.GUESSED:
+        return True
+    return clause.person == SELF and language["personal"].search(clause.text) is not None
+
+
+def _outlasts_a_mood(claim: Claim) -> bool:
+    if claim.certainty == Certainty.ASKED:
+        return True
+    return claim.certainty == Certainty.SURE and claim.slot not in _FEELINGS

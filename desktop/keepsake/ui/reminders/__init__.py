@@ -1,0 +1,1 @@
+"""Reminders, shown on their day."""
