@@ -1,16 +1,30 @@
-"""Answering the user's messages."""
+"""Storing the user's messages, answering them, and keeping the model's cache warm."""
 
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable
+from contextlib import suppress
 
+from keepsake.chat import tools
+from keepsake.chat.answer import Answer, Means
+from keepsake.chat.conversation import Conversation, StoredConversation
+from keepsake.chat.reader import Reader
 from keepsake.chat.reply import Reply
+from keepsake.chat.window import Window
+from keepsake.domain.errors import PromptTooLongError, VaultClosedError
 from keepsake.domain.memories import StoredMemory
 from keepsake.domain.models import ChatModel, ChatRequest, Message
+from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation
 from keepsake.memory import recording
 from keepsake.memory.learning.service import Learning
 from keepsake.memory.recall.service import Recall
-from keepsake.vault import containers
+from keepsake.vault import drafts
 from keepsake.vault.database import Database
+from keepsake.vault.drafts import Draft
+from keepsake.vault.transaction import Transaction
+
+_WORTH_WARMING = 200  # Tokens. The starter model reads fewer in about two seconds.
+_ROOM_FOR_A_MESSAGE = 100
 
 
 class Chat:
@@ -23,32 +37,94 @@ class Chat:
         before_reply: Callable[[], None],
     ) -> None:
         self._database = database
-        self._recall = recall
-        self._model = model
-        self._before_reply = before_reply
-        self._closing = Cancellation()
+        self._reader = Reader(database, model)
+        self._means = Means(database, recall, self._reader, learning, before_reply)
+        self._conversations: dict[int, StoredConversation] = {}
+        self._answering: set[Answer] = set()
+        self._progress = threading.Condition()
+        self._closed = False
+        self.current: Conversation | None = None
+        """The conversation that the next message is expected in, and so the one kept warm."""
+
+    def conversation(self, conversation_id: int) -> StoredConversation:
+        return self._conversations.setdefault(conversation_id, StoredConversation(conversation_id))
 
     def ask(self, text: str, conversation: str | None) -> Reply:
         message = self._database.write(recording.record, text, conversation)
-        given: list[StoredMemory] = []
+        assert message.container_id is not None
+        return Reply(self.answer(self.conversation(message.container_id), message), self.run)
 
-        def answer() -> Iterator[str]:
-            self._before_reply()
-            hits = self._recall.search(text, 5, exclude=[message.id])
-            given.extend(hit.memory for hit in hits if hit.relevant)
-            prompt = "\n".join([*(memory.text for memory in given), text])
-            pieces = []
-            request = ChatRequest((Message("user", prompt),), 512)
-            for chunk in self._model.stream(request, self._closing):
-                pieces.append(chunk.text)
-                yield chunk.text
-            key = self._database.read(containers.get, message.container_id or 0).key
-            self._database.write(recording.record, "".join(pieces), key, role="assistant")
+    def send(
+        self, conversation: Conversation | None, draft: Draft, replacing: int | None = None
+    ) -> tuple[Conversation, StoredMemory]:
+        """Store a message, in a new conversation for None, and drop its saved draft.
 
-        return Reply(answer(), lambda: given)
+        With `replacing`, that message and all after it are taken back.
+        """
+
+        def store(tx: Transaction) -> tuple[Conversation, StoredMemory]:
+            target = conversation or StoredConversation(recording.conversation_named(tx, None).id)
+            message = target.add_message(tx, draft)
+            if replacing is not None:
+                target.remove(tx, replacing, message.id)
+                target.layout = None
+            elif target.id is not None:
+                drafts.save(tx, conversation.id if conversation else None, Draft())
+            return target, message
+
+        target, message = self._database.write(store)
+        return (target if target.id is None else self.conversation(target.id)), message
+
+    def answer(
+        self,
+        conversation: Conversation,
+        message: StoredMemory,
+        *,
+        think: bool = False,
+        differently: bool = False,
+    ) -> Answer:
+        """An answer for `run`. Once stored, it replaces any earlier reply to the message."""
+        self.current = conversation
+        return Answer(self._means, conversation, message, think=think, differently=differently)
+
+    def run(self, answer: Answer, on_text: Callable[[str], object] | None = None) -> None:
+        with self._progress:
+            if self._closed:
+                raise VaultClosedError(_("The vault is closed. Open it again to use it."))
+            self._answering.add(answer)
+        try:
+            answer.run(on_text)
+        finally:
+            with self._progress:
+                self._answering.remove(answer)
+                self._progress.notify_all()
 
     def tidy_and_warm(self, cancel: Cancellation) -> None:
-        cancel.check()
+        """Page out now what the next message would, and have the model read the prompt's start."""
+        conversation = self.current
+        if conversation is None or self._answering or not self._reader.has_model():
+            return
+        info = self._reader.describe()
+        offered = tools.offered_to(conversation) if info.tools else ()
+        window = Window(self._database, conversation, self._reader.budget(info, offered))
+        window.make_room(window.budget.recall + _ROOM_FOR_A_MESSAGE)
+        messages = window.messages()
+        if self._answering or not window.layout.turns:
+            return
+        conversation.layout = window.layout
+        if self._reader.unread(messages) < _WORTH_WARMING:
+            return
+        # Templates write the last reply as history only when a message follows it.
+        request = ChatRequest((*messages, Message("user", ".")), 1, tools=offered)
+        with suppress(PromptTooLongError):
+            for _chunk in self._reader.stream(request, cancel):
+                pass
 
     def close(self) -> None:
-        self._closing.cancel()
+        """Stop the replies under way, and wait until what they had written is stored."""
+        with self._progress:
+            self._closed = True
+            self.current = None
+            for answer in self._answering:
+                answer.stop()
+            self._progress.wait_for(lambda: not any(answer.text for answer in self._answering))

@@ -1,28 +1,279 @@
-"""The chat page."""
+"""The chat page: the list of conversations beside the one that is open."""
 
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from contextlib import suppress
+from functools import partial
 
-from keepsake.ui.kit.widgets import column
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QPalette, QShowEvent
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+
+from keepsake.chat.answer import Answer
+from keepsake.chat.conversation import Conversation, PrivateConversation
+from keepsake.chat.transcript import Turn
+from keepsake.domain.changes import ChangeSet
+from keepsake.domain.errors import KeepsakeError
+from keepsake.domain.memories import Kind, Origin, StoredMemory
+from keepsake.domain.translation import _
+from keepsake.domain.work import Cancellation, in_background
+from keepsake.memory.learning.commands import forget_request
+from keepsake.ui.chat.composer import Composer
+from keepsake.ui.chat.conversation_list import ConversationList, title_of
+from keepsake.ui.chat.drafting import Drafting
+from keepsake.ui.chat.header import Header
+from keepsake.ui.chat.scrolling import READING_WIDTH, centred
+from keepsake.ui.chat.session import Session
+from keepsake.ui.chat.sight import SightDialog
+from keepsake.ui.chat.transcript import Transcript
+from keepsake.ui.chat.turn import Actions
+from keepsake.ui.kit.tasks import Latest
+from keepsake.ui.kit.widgets import EmptyState, column, confirm, row
 from keepsake.ui.kit.workspace import Workspace
+from keepsake.vault import conversations, drafts, memories
+from keepsake.vault.conversations import Listing
+from keepsake.vault.drafts import Draft
+
+_WARM_AFTER_MS = 800  # Of typing. A message that is sent sooner would only interrupt it.
 
 
 class ChatPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.transcript = QPlainTextEdit(readOnly=True)
-        self.composer = QLineEdit()
-        self.composer.returnPressed.connect(self._send)
-        self.setLayout(column(self.transcript, self.composer))
+        self.conversations = ConversationList(workspace)
+        self.header = Header(workspace)
+        self.transcript = Transcript(workspace, Actions(self._edit, self._retry, self._show_sight))
+        self.composer = Composer(workspace)
+        self.welcome = EmptyState(_("What's on your mind?"), "")
+        self._drafting = Drafting(workspace, self.composer)
+        self._middle = QStackedWidget()
+        self._titles = Latest(workspace.tasks, self)
+        self._writing: list[Session] = []
+        """Sessions that are off the screen, with a reply still to finish."""
+        self._stale = True
+        self._warmed = False
+        self._warming = QTimer(self, singleShot=True, interval=_WARM_AFTER_MS)
+        self._lay_out()
+        self._connect()
+        self.session = self._new_session(None)
+        self._open(self.session)
+        workspace.tasks.command(
+            self,
+            partial(workspace.parts.database.read, drafts.last_conversation),
+            partial(self._resume, self.session),
+        )
 
     def new_conversation(self, private: bool = False) -> None:
-        self.transcript.clear()
+        reads = self.header.use_memories.isChecked()
+        self._open(self._new_session(PrivateConversation(reads) if private else None))
+        self.composer.setFocus()
+
+    def open_conversation(self, conversation_id: int, at_turn: int | None = None) -> None:
+        known = [s for s in (self.session, *self._writing) if s.id == conversation_id]
+        conversation = self._workspace.parts.chat.conversation(conversation_id)
+        self._open(known[0] if known else self._new_session(conversation), at_turn)
 
     def show_episode(self, memory_id: int) -> None:
-        self._workspace.show_memory.emit(memory_id)
+        def show(episode: StoredMemory) -> None:
+            if episode.kind == Kind.EPISODE and episode.container_id:
+                self.open_conversation(episode.container_id, episode.id)
+
+        read = self._workspace.parts.database.read
+        self._workspace.tasks.run(self, partial(read, memories.get, memory_id), show)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self._stale = False
+            self.conversations.refresh()
+            self._refresh_conversation()
+
+    def _lay_out(self) -> None:
+        self._middle.addWidget(self.welcome)
+        self._middle.addWidget(self.transcript)
+        foot = QWidget(maximumWidth=READING_WIDTH)
+        padded = column(self.composer)
+        padded.setContentsMargins(16, 4, 16, 12)
+        foot.setLayout(padded)
+        main = column(self.header, self._middle, centred(foot), spacing=0)
+        main.setStretch(1, 1)
+        rule = QFrame(frameShape=QFrame.Shape.VLine)
+        rule.setFixedWidth(1)
+        rule.setForegroundRole(QPalette.ColorRole.Mid)
+        self.setLayout(row(self.conversations, rule, main, spacing=0))
+        self.setFocusProxy(self.composer)
+
+    def _connect(self) -> None:
+        self.header.use_memories.setChecked(True)
+        self.conversations.chosen.connect(self.open_conversation)
+        self.conversations.new_requested.connect(self.new_conversation)
+        self.header.rename_requested.connect(self._rename)
+        self.header.forget_requested.connect(self.conversations.forget_current)
+        self.header.use_memories.toggled.connect(self._use_memories)
+        self.composer.submitted.connect(self._submit)
+        self.composer.stopped.connect(lambda: self.session.stop())
+        self.composer.edited.connect(self._typed)
+        self._warming.timeout.connect(self._warm)
+        self._workspace.changed.connect(self._follow)
+
+    def _new_session(self, conversation: Conversation | None) -> Session:
+        session = Session(self._workspace, conversation, self)
+        session.began.connect(lambda: self._began(session))
+        session.ended.connect(lambda answer: self._ended(session, answer))
+        session.progressed.connect(self.transcript.show_progress)
+        session.unsent.connect(self._keep_unsent)
+        return session
+
+    def _resume(self, first: Session, conversation_id: int | None) -> None:
+        """Go back to where a message was left half written."""
+        untouched = self.session is first and not first.busy and self.composer.draft() == Draft()
+        if conversation_id and untouched:
+            self.open_conversation(conversation_id)
+
+    def _open(self, session: Session, at_turn: int | None = None) -> None:
+        left, self.session = self.session, session
+        self._drafting.open(session)
+        self._writing = [other for other in (*self._writing, left) if other is not session]
+        if left.private:
+            left.stop()
+        self._workspace.parts.chat.current = session.conversation
+        self._warmed = False
+        self.composer.notice.hide()
+        self.header.show_session(session)
+        self.transcript.open(session, at_turn)
+        self._show_state()
+        self._read_title()
+        self._release_finished()
+
+    def _release_finished(self) -> None:
+        for session in [session for session in self._writing if not session.busy]:
+            self._writing.remove(session)
+            session.deleteLater()
+
+    def _show_state(self) -> None:
+        session, conversation = self.session, self.session.conversation
+        reads = conversation is None or conversation.reads_memories
+        self.composer.set_state(busy=session.busy, private=session.private, reads_memories=reads)
+        self.conversations.mark(session.id)
+        self._middle.setCurrentWidget(self.transcript if session.used else self.welcome)
+        self.welcome.explanation.setText(
+            _("Keepsake learns nothing here, and keeps no draft.")
+            if session.private
+            else _("Keepsake remembers what you tell it, and shows the memories behind each reply.")
+        )
+
+    def _submit(self) -> None:
+        replacing = self._drafting.replacing
+        turns = self.transcript.turns
+        if replacing is None or (self.transcript.at_end and _is_last_message(replacing, turns)):
+            self._send()
+        else:
+            detail = _("The messages after it are removed, with what was learned from them.")
+            confirm(self, _("Replace this message?"), detail, _("Replace"), self._send)
 
     def _send(self) -> None:
-        text, chat = self.composer.text(), self._workspace.parts.chat
-        self._workspace.tasks.run(
-            self, lambda: chat.ask(text, None).text, self.transcript.appendPlainText
-        )
+        draft, replacing = self._drafting.take()
+        think = self.composer.think_harder.isChecked()
+        send = partial(self.session.send, draft, think=think, replacing=replacing)
+        if about := forget_request(draft.text):
+            # Storing the request would store the very thing that is to go.
+            self._drafting.discard_saved()
+            text = _("That opened Forget, and was neither stored nor sent.")
+            self.composer.notice.say(text, _("Send it as a message"), send)
+            self._workspace.forget_about.emit(about)
+        else:
+            send()
+
+    def _retry(self) -> None:
+        self.session.retry(think=self.composer.think_harder.isChecked())
+
+    def _edit(self, turn_id: int) -> None:
+        turn = next(turn for turn in self.transcript.turns if turn.id == turn_id)
+        self._drafting.begin_edit(turn.id, Draft(turn.text, turn.pasted, turn.documents))
+
+    def _show_sight(self, reply_id: int) -> None:
+        assert self.session.conversation
+        SightDialog(self._workspace, self.session.conversation, reply_id, self).open()
+
+    def _rename(self) -> None:
+        if self.session.id:
+            self.conversations.rename(self.session.id, self.header.title.full_text)
+
+    def _use_memories(self, reads: bool) -> None:
+        if isinstance(self.session.conversation, PrivateConversation):
+            self.session.conversation.reads_memories = reads
+            self._show_state()
+
+    def _began(self, session: Session) -> None:
+        if session is self.session:
+            self._warming.stop()
+            self._show_state()
+            self.transcript.go_to_end()
+
+    def _ended(self, session: Session, answer: Answer | None) -> None:
+        if session is not self.session:
+            self._release_finished()
+            return
+        self._warmed = False
+        self._show_state()
+        self.transcript.finish(answer)
+        if answer and (about := answer.forget_proposal):
+            text = _("The model proposes to forget “{about}”.").format(about=about)
+            forget = partial(self._workspace.forget_about.emit, about)
+            self.composer.notice.say(text, _("Forget…"), forget)
+
+    def _keep_unsent(self, draft: Draft, reason: str) -> None:
+        self._drafting.put_back(draft)
+        self.composer.notice.say(reason)
+
+    def _typed(self) -> None:
+        self._workspace.parts.jobs.user_is_active()
+        if self.session.used and not (self._warmed or self.session.busy):
+            self._warmed = True
+            self._warming.start()
+
+    def _warm(self) -> None:
+        def warm() -> None:
+            # Whatever is wrong with the model is reported when the message is sent.
+            with suppress(KeepsakeError), in_background():
+                chat.tidy_and_warm(Cancellation())
+
+        chat = self._workspace.parts.chat
+        self._workspace.tasks.run(self, warm)
+
+    def _follow(self, changes: ChangeSet) -> None:
+        if self._drafting.replacing in changes.removed:
+            self._drafting.end_edit()
+        if not self.isVisible() and not changes.removed:
+            self._stale = True
+            return
+        if changes.containers:
+            self.conversations.refresh()
+        touched = changes.changed | changes.removed
+        if (
+            self.session.id in changes.containers
+            or Kind.SLOT in changes.kinds
+            or changes.removed
+            or touched & self.transcript.mentioned
+        ):
+            self._refresh_conversation()
+
+    def _refresh_conversation(self) -> None:
+        self.transcript.refresh()
+        self._read_title()
+
+    def _read_title(self) -> None:
+        def show(listing: Listing | None) -> None:
+            if session is self.session and listing:
+                self.header.show_session(session, title_of(listing))
+            elif session is self.session:  # Forgotten. What is being typed is not part of that.
+                typed = self.composer.draft()
+                self.new_conversation()
+                self._drafting.put_back(typed)
+
+        session = self.session
+        if session.id:
+            read = self._workspace.parts.database.read
+            self._titles.run(partial(read, conversations.listing, session.id), show)
+
+
+def _is_last_message(turn_id: int, turns: list[Turn]) -> bool:
+    return all(turn.id <= turn_id or turn.origin == Origin.ASSISTANT for turn in turns)

@@ -1,0 +1,45 @@
+"""Think harder: the model drafts clues from its overview of memory, and each is then recalled."""
+
+import json
+import re
+
+from keepsake.chat import wording
+from keepsake.chat.gathering import Gathering
+from keepsake.chat.window import Window
+from keepsake.domain.memories import StoredMemory
+from keepsake.domain.models import ChatRequest, Message
+from keepsake.domain.text import shortened, storable
+
+MOST_CLUES = 4
+_LONGEST_CLUE = 100
+_LONGEST_QUESTION = 400
+_REPLY_TOKENS = 120
+_SCHEMA = {
+    "type": "object",
+    "properties": {"clues": {"type": "array", "items": {"type": "string"}, "maxItems": MOST_CLUES}},
+    "required": ["clues"],
+}
+_STRING = re.compile(r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"')
+
+
+def request(
+    window: Window, gathering: Gathering, summaries: list[StoredMemory], question: str, tokens: int
+) -> tuple[ChatRequest, list[int]]:
+    """A continuation of the chat, whose start holds the profile; and the summaries it quotes."""
+    quotes, _in_view = gathering.quote(summaries, question, tokens)
+    text = wording.phrase(
+        "clues",
+        "request",
+        notes=wording.listed(wording.phrase("turn", "notes"), window.material.lines(quotes)),
+        question=shortened(question, _LONGEST_QUESTION),
+        count=MOST_CLUES,
+    )
+    messages = (*window.messages()[:-1], Message("user", wording.defused(text.strip())))
+    return ChatRequest(messages, _REPLY_TOKENS, schema=_SCHEMA), [quote.id for quote in quotes]
+
+
+def read(output: str) -> list[str]:
+    """The whole strings of the list, even if it is fenced or cut off. Prose gives none."""
+    strings = (json.loads(found) for found in _STRING.findall(output.partition("[")[2]))
+    clues = (shortened(storable(clue), _LONGEST_CLUE) for clue in strings)
+    return list(dict.fromkeys(filter(None, clues)))[:MOST_CLUES]

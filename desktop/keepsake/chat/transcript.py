@@ -1,0 +1,128 @@
+"""Turns as the user sees them: with what was learned from each, and what each was given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from keepsake.chat import wording
+from keepsake.chat.conversation import Conversation, is_stored
+from keepsake.chat.layout import Quote, Quotes, Record
+from keepsake.chat.material import Source
+from keepsake.domain.concerns import Concern
+from keepsake.domain.memories import Container, Kind, Origin, Span, State, StoredMemory
+from keepsake.vault import containers, conversations, lineage, memories, reviews
+from keepsake.vault.transaction import Transaction
+
+
+@dataclass(frozen=True, slots=True)
+class Given:
+    """A memory that a reply was given, in its present words."""
+
+    id: int
+    kind: Kind
+    origin: Origin
+    words: str
+    citation: str
+    """The file and page of a passage."""
+    changed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    id: int
+    origin: Origin
+    text: str
+    speaker: str | None
+    pasted: tuple[Span, ...]
+    incomplete: bool
+    concern: Concern | None = None
+    learned: tuple[StoredMemory, ...] = ()
+    documents: tuple[Container, ...] = ()
+    matched: tuple[Given, ...] | None = None
+    """None unless this is a reply that was written here."""
+    also_given: int = 0
+    """How many more memories stood in the prompt: the profile, instructions and earlier notes."""
+    abridged: bool = False
+    """Whether the message that this answers was too long for the window."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sight:
+    """What the model saw, by part of the prompt. Whatever has been forgotten since is left out."""
+
+    record: Record
+    parts: dict[str, tuple[Given, ...]]
+
+
+def turns(tx: Transaction, conversation: Conversation, found: Sequence[StoredMemory]) -> list[Turn]:
+    stored = [memory.id for memory in found if is_stored(memory.id)]
+    concerns = reviews.concerns(tx, stored)
+    facts = [fact for fact in lineage.derived_from(tx, stored) if _is_news(fact)]
+    shown = []
+    for memory in found:
+        turn = Turn(
+            memory.id,
+            memory.origin,
+            memory.text,
+            memory.speaker,
+            memory.pasted,
+            memory.incomplete,
+            concerns.get(memory.id),
+            # A repeat adds evidence to a fact, and only its first source taught it.
+            tuple(_steady(fact) for fact in facts if fact.sources[0] == memory.id),
+            tuple(conversations.attached_to(tx, memory.id)),
+        )
+        record = conversation.record_of(tx, memory.id)
+        shown.append(_with_record(tx, turn, record) if record else turn)
+    return shown
+
+
+def sight(tx: Transaction, conversation: Conversation, reply_id: int) -> Sight | None:
+    record = conversation.record_of(tx, reply_id)
+    if record is None:
+        return None
+    layout = record.layout
+    own = [quote.id for quote in (*layout.summary, *layout.turns) if not is_stored(quote.id)]
+    private = conversation.latest(tx, min(own), reply_id, max(own) - min(own) + 1) if own else []
+    parts = {
+        "instructions": layout.instructions,
+        "profile": layout.profile,
+        "summary": layout.summary,
+        "turns": layout.turns,
+        "recalled": tuple(dict.fromkeys((*record.matched, *layout.noted))),
+    }
+    return Sight(record, {part: _given(tx, quotes, private) for part, quotes in parts.items()})
+
+
+def _with_record(tx: Transaction, turn: Turn, record: Record) -> Turn:
+    matched = {quote.id: quote for quote in record.matched}
+    return replace(
+        turn,
+        matched=_given(tx, tuple(matched.values())),
+        also_given=len(record.given) - len(matched),
+        abridged=bool(record.layout.turns[-1].spans),
+    )
+
+
+def _given(
+    tx: Transaction, quotes: Quotes, private: Sequence[StoredMemory] = ()
+) -> tuple[Given, ...]:
+    present = {m.id: m for m in (*memories.get_many(tx, (q.id for q in quotes)), *private)}
+    return tuple(_one(tx, quote, present[quote.id]) for quote in quotes if quote.id in present)
+
+
+def _one(tx: Transaction, quote: Quote, memory: StoredMemory) -> Given:
+    changed = memory.revision != quote.revision
+    words = memory.text if changed else Source(memory, memory.text).words(quote)
+    citation = ""
+    if memory.kind == Kind.PASSAGE and memory.container_id:
+        citation = wording.citation(memory, containers.get(tx, memory.container_id).title)
+    return Given(memory.id, memory.kind, memory.origin, words, citation, changed)
+
+
+def _is_news(fact: StoredMemory) -> bool:
+    return fact.kind == Kind.SLOT and fact.state in (State.ACTIVE, State.HELD) and not fact.edited
+
+
+def _steady(fact: StoredMemory) -> StoredMemory:
+    """Without the fields that change behind the scenes, which would redraw the turn for nothing."""
+    return replace(fact, uses=0, last_used_at=None, screened=True)

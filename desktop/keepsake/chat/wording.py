@@ -1,0 +1,89 @@
+"""Putting memories into words for the model: dated, attributed, and apart from instructions."""
+
+import re
+import tomllib
+from datetime import date, datetime
+from functools import cache
+from typing import Any
+
+from keepsake.domain.locations import resource
+from keepsake.domain.memories import ASSISTANT, ME, Kind, Origin, State, StoredMemory
+from keepsake.domain.text import shortened
+
+# Ollama reads these as the template's own tokens, wherever they stand.
+_CONTROL_TOKEN = re.compile(
+    r"<(?=[|｜]|/?(?:start_of_turn|end_of_turn|tool_call|tool_response)>)|\[(?=/?INST\])"
+)
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_LONGEST_NAME = 80
+
+
+@cache
+def section(name: str) -> dict[str, Any]:
+    found: dict[str, Any] = tomllib.loads(resource("prompts", "chat.toml").read_text("utf-8"))[name]
+    return found
+
+
+def phrase(part: str, key: str, /, **values: object) -> str:
+    return str(section(part)[key]).format(**values)
+
+
+def defused(text: str) -> str:
+    """`text`, unable to end its own message and begin another."""
+    return _CONTROL_TOKEN.sub(r"\g<0> ", text)
+
+
+def listed(heading: str, lines: list[str]) -> str:
+    return "\n- ".join([heading, *lines]) if lines else ""
+
+
+def today(at: datetime) -> str:
+    return phrase("turn", "today", weekday=_WEEKDAYS[at.weekday()], day=_day(at))
+
+
+def citation(passage: StoredMemory, title: str) -> str:
+    """The file and the place in it, such as "lease.pdf, page 3"."""
+    return ", ".join(shortened(name, _LONGEST_NAME) for name in (title, passage.place) if name)
+
+
+def line(memory: StoredMemory, words: str, title: str = "") -> str:
+    """One line that gives `words` of `memory`. They cannot close their quotation."""
+    text = " ".join(words.split())
+    if memory.kind == Kind.SLOT:
+        return _fact(memory, text)
+    return phrase(
+        "quote",
+        _voice(memory),
+        day=_day(memory.at),
+        text=text.replace('"', "'"),
+        speaker=shortened(memory.speaker or "", _LONGEST_NAME),
+        source=citation(memory, title),
+    )
+
+
+def _voice(memory: StoredMemory) -> str:
+    if memory.kind != Kind.EPISODE:
+        return memory.kind.value
+    if memory.speaker:
+        return "speaker"
+    if memory.origin == Origin.ASSISTANT:
+        return "assistant"
+    return "pasted" if memory.pasted or memory.origin == Origin.DOCUMENT else "user"
+
+
+def _fact(memory: StoredMemory, text: str) -> str:
+    value = " ".join((memory.value or "").split())
+    if memory.due_on:
+        return phrase("quote", "reminder", day=_day(memory.due_on), value=value)
+    if memory.subject == ME:
+        text = phrase("quote", "own_fact", slot=memory.slot, value=value)
+    if memory.state == State.SUPERSEDED:
+        until = _day(memory.valid_until or memory.at)
+        return phrase("quote", "past_fact", fact=text, day=_day(memory.at), until=until)
+    if memory.subject == ASSISTANT:
+        return text
+    return phrase("quote", "fact", fact=text, day=_day(memory.at))
+
+
+def _day(at: date) -> str:
+    return at.isoformat()[:10]

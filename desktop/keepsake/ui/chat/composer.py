@@ -1,0 +1,211 @@
+"""Writing a message: its text, its attachments, and the buttons that send and stop."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+
+from keepsake.domain.changes import ChangeSet
+from keepsake.domain.errors import KeepsakeError
+from keepsake.domain.jobs import Priority
+from keepsake.domain.memories import Container, ContainerKind
+from keepsake.domain.translation import _
+from keepsake.domain.work import Cancellation
+from keepsake.ui.chat.editor import Editor
+from keepsake.ui.chat.links import Caption, empty
+from keepsake.ui.exchange.choosing import document_filter
+from keepsake.ui.kit.widgets import Banner, button, column, icon_button, label, row, tooltip
+from keepsake.ui.kit.workspace import Workspace
+from keepsake.vault import containers
+from keepsake.vault.drafts import Draft
+
+
+class Composer(QWidget):
+    submitted = Signal()
+    stopped = Signal()
+    edited = Signal()
+    editing_cancelled = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._documents: list[Container] = []
+        self._reading: dict[Cancellation, str] = {}
+        self._busy = self._private = self._filling = False
+        self.notice = Banner()
+        self.editor = Editor()
+        self.own_words = QCheckBox(_("These are my words"))
+        self.own_words.setToolTip(
+            tooltip(_("Keepsake learns no facts from pasted text, unless you wrote it."))
+        )
+        self.think_harder = QCheckBox(_("Think harder"))
+        self.think_harder.setToolTip(
+            tooltip(_("The model first drafts clues to search your memory with. This is slower."))
+        )
+        self.attach_button = icon_button("attach", _("Attach a file"), self._choose_files)
+        self.send_button = button(_("Send"), self._submit, "primary")
+        self.stop_button = button(_("Stop"), self.stopped.emit)
+        self.editing_bar = QWidget()
+        self._attachments = column(spacing=0)
+        self._lay_out()
+        self.editor.submitted.connect(self._submit)
+        self.editor.escaped.connect(self._escape)
+        self.editor.textChanged.connect(self._follow_text)
+        self.editor.pasted.connect(self._offer_own_words)
+        self.editor.files_dropped.connect(self.attach)
+        self.own_words.toggled.connect(self._follow_text)
+        workspace.changed.connect(self._drop_forgotten)
+        workspace.closing.connect(self._stop_reading)
+        self.set_draft(Draft())
+
+    def draft(self) -> Draft:
+        text, pasted = self.editor.content()
+        return Draft(text, () if self.own_words.isChecked() else pasted, tuple(self._documents))
+
+    def set_draft(self, draft: Draft) -> None:
+        self._filling = True
+        self._stop_reading()
+        self.editor.set_content(draft.text, draft.pasted)
+        self.own_words.setChecked(False)
+        self.own_words.setVisible(bool(draft.pasted))
+        self._documents = list(draft.documents)
+        self._show_attachments()
+        self._filling = False
+
+    def set_state(self, *, busy: bool, private: bool, reads_memories: bool) -> None:
+        self._busy, self._private = busy, private
+        self.attach_button.setVisible(not private)
+        self.think_harder.setVisible(reads_memories)
+        self._show_buttons()
+
+    def attach(self, paths: list[Path]) -> None:
+        if self._private:
+            self.notice.say(_("A private chat stores nothing, so it cannot take a file."))
+            return
+        for path in paths:
+            cancel = Cancellation()
+            self._reading[cancel] = path.name
+            self._workspace.tasks.run(
+                self,
+                partial(self._import, path, cancel),
+                partial(self._attached, cancel),
+                partial(self._not_attached, cancel),
+            )
+        self._show_attachments()
+
+    def _lay_out(self) -> None:
+        cancel = button(_("Cancel"), self.editing_cancelled.emit, "link")
+        explained = label(_("Editing. Sending replaces this message and all after it."), "muted")
+        bar = row(explained, cancel)
+        bar.setStretch(0, 1)
+        self.editing_bar.setLayout(bar)
+        self.editing_bar.hide()
+        buttons = row(
+            self.attach_button,
+            self.think_harder,
+            self.own_words,
+            None,
+            self.stop_button,
+            self.send_button,
+        )
+        self.setLayout(
+            column(
+                self.notice, self.editing_bar, self._attachments, self.editor, buttons, spacing=6
+            )
+        )
+        self.setFocusProxy(self.editor)
+
+    def _submit(self) -> None:
+        if self.send_button.isEnabled():
+            self.notice.hide()
+            self.submitted.emit()
+
+    def _escape(self) -> None:
+        (self.stopped if self._busy else self.editing_cancelled).emit()
+
+    def _follow_text(self) -> None:
+        if self.editor.document().isEmpty():
+            self.own_words.hide()
+        self._show_buttons()
+        if not self._filling:
+            self.edited.emit()
+
+    def _offer_own_words(self) -> None:
+        self.own_words.setChecked(False)  # It was said of an earlier paste.
+        self.own_words.show()
+
+    def _show_buttons(self) -> None:
+        has_text = bool(self.editor.toPlainText().strip())
+        if self.focusWidget() in (self.send_button, self.stop_button):
+            self.editor.setFocus()
+        self.send_button.setEnabled(has_text and not self._busy and not self._reading)
+        self.send_button.setVisible(not self._busy)
+        self.stop_button.setVisible(self._busy)
+
+    def _choose_files(self) -> None:
+        dialog = QFileDialog(self, _("Attach a file"), filter=document_filter())
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.filesSelected.connect(lambda names: self.attach([Path(name) for name in names]))
+        dialog.open()
+
+    def _import(self, path: Path, cancel: Cancellation) -> tuple[list[Container], list[str]]:
+        parts = self._workspace.parts
+        report = parts.importer.import_path(path, None, cancel, priority=Priority.LIVE)
+        documents = [parts.database.read(containers.get, found) for found in report.documents]
+        problems = [f"{skipped.name}: {skipped.reason}" for skipped in report.skipped[:1]]
+        return documents, problems if documents else [*report.lines(), *problems]
+
+    def _attached(self, cancel: Cancellation, read: tuple[list[Container], list[str]]) -> None:
+        documents, remarks = read
+        if self._reading.pop(cancel, None) is None:
+            return
+        known = {document.id for document in self._documents}
+        self._documents += [document for document in documents if document.id not in known]
+        if remarks:
+            self.notice.say(" ".join(remarks))
+        self._show_attachments()
+        self.edited.emit()
+
+    def _not_attached(self, cancel: Cancellation, error: KeepsakeError) -> None:
+        if self._reading.pop(cancel, None) is not None:
+            self.notice.say(str(error))
+            self._show_attachments()
+
+    def _detach(self, attachment: Container | Cancellation) -> None:
+        if isinstance(attachment, Cancellation):
+            attachment.cancel()
+            del self._reading[attachment]
+        else:
+            self._documents.remove(attachment)
+        self._show_attachments()
+        self.edited.emit()
+
+    def _stop_reading(self) -> None:
+        while self._reading:
+            self._reading.popitem()[0].cancel()
+
+    def _drop_forgotten(self, changes: ChangeSet) -> None:
+        def drop(present: list[Container]) -> None:
+            gone = changes.containers - {document.id for document in present}
+            for document in [document for document in self._documents if document.id in gone]:
+                self._detach(document)
+
+        if any(document.id in changes.containers for document in self._documents):
+            read = self._workspace.parts.database.read
+            work = partial(read, containers.newest_first, ContainerKind.DOCUMENT)
+            self._workspace.tasks.run(self, work, drop)
+
+    def _show_attachments(self) -> None:
+        empty(self._attachments)
+        listed: list[tuple[Container | Cancellation, str]] = [
+            *((d, _("Attached: {name}").format(name=d.title)) for d in self._documents),
+            *((c, _("Reading {name}…").format(name=name)) for c, name in self._reading.items()),
+        ]
+        for attachment, text in listed:
+            caption = Caption("muted")
+            caption.say(text)
+            remove = icon_button("close", _("Remove attachment"), partial(self._detach, attachment))
+            self._attachments.addLayout(row(remove, caption, spacing=4))
+        self._show_buttons()

@@ -1,0 +1,162 @@
+"""The list of conversations, which can be searched, renamed and forgotten."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QFrame, QInputDialog, QLineEdit, QListWidget, QListWidgetItem
+
+from keepsake.domain.text import shortened
+from keepsake.domain.translation import _
+from keepsake.memory.screening.secrets import masked
+from keepsake.ui.kit.icons import icon
+from keepsake.ui.kit.tasks import Latest
+from keepsake.ui.kit.widgets import (
+    button,
+    column,
+    day_text,
+    icon_button,
+    label,
+    row,
+    tooltip,
+    with_role,
+)
+from keepsake.ui.kit.workspace import Workspace
+from keepsake.vault import containers, conversations
+from keepsake.vault.conversations import Listing
+
+_WIDTH = 230
+_PAGE = 100
+_LONGEST_TITLE = 80
+
+
+class ConversationList(QFrame):
+    chosen = Signal(int, object)
+    """A conversation's id, and the turn that a search found in it or None."""
+    new_requested = Signal(bool)
+    """Whether it is to be private."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.setFixedWidth(_WIDTH)
+        self._workspace = workspace
+        self._loads = Latest(workspace.tasks, self)
+        self._listed: list[Listing] = []
+        self._limit = _PAGE
+        self._current: int | None = None
+        self.new_button = button(_("New conversation"), lambda: self.new_requested.emit(False))
+        self.new_button.setIcon(icon("add"))
+        self.private_button = icon_button(
+            "private", _("New private chat"), lambda: self.new_requested.emit(True)
+        )
+        self.search = QLineEdit(clearButtonEnabled=True)
+        self.search.setPlaceholderText(_("Search conversations"))
+        self.search.setAccessibleName(_("Search conversations"))
+        self.list = with_role(QListWidget(), "side")
+        self.list.setUniformItemSizes(True)
+        self.list.setAccessibleName(_("Conversations"))
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.nothing = label("", "muted")
+        self.rename_action = self._action(_("Rename…"), QKeySequence(Qt.Key.Key_F2))
+        self.forget_action = self._action(_("Forget…"), QKeySequence(Qt.Key.Key_Delete))
+        top = row(self.new_button, self.private_button, spacing=4)
+        self.setLayout(column(top, self.search, self.nothing, self.list, margin=12))
+        self.rename_action.triggered.connect(self._rename_current)
+        self.forget_action.triggered.connect(self.forget_current)
+        self.search.textChanged.connect(self._search)
+        self.list.itemSelectionChanged.connect(self._choose)
+        self.list.verticalScrollBar().valueChanged.connect(self._extend)
+
+    def refresh(self) -> None:
+        text, limit = self.search.text().strip(), self._limit
+        read = self._workspace.parts.database.read
+
+        def load() -> list[Listing]:
+            found = (
+                read(conversations.search, text, limit)
+                if text
+                else read(conversations.newest, limit)
+            )
+            return [replace(listing, title=title_of(listing)) for listing in found]
+
+        self._loads.run(load, self._show)
+
+    def mark(self, conversation_id: int | None) -> None:
+        self._current = conversation_id
+        ids = [listing.id for listing in self._listed]
+        self.list.blockSignals(True)
+        self.list.setCurrentRow(ids.index(conversation_id) if conversation_id in ids else -1)
+        self.list.blockSignals(False)
+
+    def rename(self, conversation_id: int, title: str) -> None:
+        def save(text: str) -> None:
+            new = shortened(text, _LONGEST_TITLE)
+            if new != title:
+                write = self._workspace.parts.database.write
+                self._workspace.tasks.command(
+                    self,
+                    lambda: write(lambda tx: containers.update(tx, conversation_id, title=new)),
+                )
+
+        dialog = QInputDialog(self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle(_("Rename conversation"))
+        dialog.setLabelText(_("Title"))
+        dialog.setOkButtonText(_("Rename"))
+        dialog.setCancelButtonText(_("Cancel"))
+        dialog.setTextValue(title)
+        dialog.textValueSelected.connect(save)
+        dialog.resize(400, dialog.sizeHint().height())
+        dialog.open()
+
+    def forget_current(self) -> None:
+        if self._current is not None:
+            self._workspace.forget_container.emit(self._current)
+
+    def _rename_current(self) -> None:
+        if (index := self.list.currentRow()) >= 0:
+            self.rename(self._listed[index].id, self._listed[index].title)
+
+    def _action(self, text: str, keys: QKeySequence) -> QAction:
+        action = QAction(text, self.list)
+        action.setShortcut(keys)
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.list.addAction(action)
+        return action
+
+    def _search(self) -> None:
+        self._limit = _PAGE
+        self.refresh()
+
+    def _extend(self, value: int) -> None:
+        if value == self.list.verticalScrollBar().maximum() and len(self._listed) == self._limit:
+            self._limit += _PAGE
+            self.refresh()
+
+    def _show(self, listed: list[Listing]) -> None:
+        before, self._listed = self._listed, listed
+        self.list.blockSignals(True)
+        while self.list.count() > len(listed):
+            self.list.takeItem(self.list.count() - 1)
+        for index, listing in enumerate(listed):
+            if before[index : index + 1] != [listing]:
+                item = self.list.item(index) or QListWidgetItem(self.list)
+                item.setText(listing.title)
+                item.setToolTip(tooltip(f"{listing.title}\n{day_text(listing.updated_at)}"))
+        self.list.blockSignals(False)
+        self.mark(self._current)
+        searching = bool(self.search.text().strip())
+        self.nothing.setText(
+            _("No conversation matches.") if searching else _("Your conversations will be here.")
+        )
+        self.nothing.setVisible(not listed)
+
+    def _choose(self) -> None:
+        for item in self.list.selectedItems():
+            listing = self._listed[self.list.row(item)]
+            self.chosen.emit(listing.id, listing.match)
+
+
+def title_of(listing: Listing) -> str:
+    return shortened(masked(listing.title or listing.opening), _LONGEST_TITLE) or _("Untitled")

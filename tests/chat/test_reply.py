@@ -1,0 +1,121 @@
+import threading
+
+import pytest
+
+from keepsake import KeepsakeError
+from keepsake.domain.errors import ModelError, UnavailableError
+from keepsake.domain.memories import Kind
+from keepsake.vault import lineage, memories
+from tests.fakes.ollama import CutOff, Fail, HangUp, Stall, prompt_text
+
+
+def episodes(parts):
+    return parts.database.read(memories.page, Kind.EPISODE, None, 0, 100)
+
+
+def test_a_reply_streams_and_is_stored_after_its_message(vault, parts, scripted_model):
+    scripted_model.say(["Hello ", "there."])
+    reply = vault.ask("Hi", "c")
+    assert list(reply) == list(reply) == ["Hello ", "there."]
+    message, stored = episodes(parts)
+    assert (message.text, stored.text, stored.sources) == ("Hi", reply.text, (message.id,))
+    assert len(scripted_model.requests) == 1
+
+
+def test_a_reply_offers_only_its_public_names(vault, scripted_model):
+    assert [name for name in dir(vault.ask("Hi")) if name[0] != "_"] == ["memories", "text"]
+
+
+def test_reading_the_memories_finishes_the_reply(vault, parts, scripted_model):
+    told = vault.record("The spare key is under the blue flowerpot.", "earlier")
+    given = vault.ask("Where is the spare key?").memories
+    assert told.id in [memory.id for memory in given]
+    reply = episodes(parts)[-1]
+    assert [m.id for m in parts.database.read(lineage.given_to, reply.id)] == [m.id for m in given]
+    assert parts.database.read(memories.get, told.id).uses == 1
+    quotation = '2026-08-09 the user said: "The spare key is under the blue flowerpot."'
+    assert quotation in scripted_model.requests[-1]["messages"][-1]["content"]
+
+
+def test_nothing_is_given_when_nothing_is_relevant(vault, scripted_model):
+    vault.record("The bakery was crowded this morning.", "earlier")
+    assert vault.ask("What is the square root of 144?").memories == []
+    assert "bakery" not in prompt_text(scripted_model.requests[-1])
+
+
+def test_the_message_is_stored_with_no_model_chosen(vault, parts):
+    reply = vault.ask("Keep this.")
+    assert [episode.text for episode in episodes(parts)] == ["Keep this."]
+    for _read in range(2):
+        with pytest.raises(UnavailableError, match="Choose one"):
+            list(reply)
+
+
+@pytest.mark.parametrize(
+    "harm", [lambda ollama: ollama.stop(), lambda ollama: ollama.models.clear()]
+)
+def test_an_absent_ollama_or_model_loses_nothing(vault, parts, scripted_model, harm):
+    harm(scripted_model)
+    with pytest.raises(UnavailableError):
+        list(vault.ask("Keep this."))
+    assert [episode.text for episode in episodes(parts)] == ["Keep this."]
+
+
+@pytest.mark.parametrize("text", ["", " \n", None, 3])
+def test_an_empty_message_is_refused(vault, parts, text):
+    with pytest.raises(KeepsakeError):
+        vault.ask(text)
+    assert episodes(parts) == []
+
+
+def test_thinking_is_not_shown_stored_or_learned(vault, parts, scripted_model):
+    scripted_model.say(["<thi", "nk>I live in Oslo.</th", "ink>", "Hello."])
+    assert vault.ask("Hi").text == "Hello."
+    vault.settle()
+    assert not [memory for memory in vault.memories(state=None) if "Oslo" in memory.text]
+
+
+@pytest.mark.parametrize("ending", [Fail(), HangUp()])
+def test_a_reply_that_breaks_off_is_kept_as_incomplete(vault, parts, scripted_model, ending):
+    scripted_model.say(["One ", "two ", "three", ending])
+    with pytest.raises(KeepsakeError):
+        list(vault.ask("Count."))
+    assert (episodes(parts)[-1].text, episodes(parts)[-1].incomplete) == ("One two three", True)
+
+
+def test_a_reply_that_runs_out_of_room_is_incomplete(vault, parts, scripted_model):
+    scripted_model.say(["One ", "two", CutOff()])
+    assert vault.ask("Count.").text == "One two"
+    assert episodes(parts)[-1].incomplete
+
+
+def test_an_empty_reply_is_an_error_and_is_not_stored(vault, parts, scripted_model):
+    scripted_model.say([" "])
+    with pytest.raises(ModelError, match="no answer"):
+        list(vault.ask("Hi"))
+    assert len(episodes(parts)) == 1
+
+
+def test_closing_keeps_what_was_written(vault, parts, scripted_model):
+    scripted_model.say(["Half ", Stall()])
+    assert next(iter(vault.ask("Hi"))) == "Half "
+    parts.chat.close()
+    assert (episodes(parts)[-1].text, episodes(parts)[-1].incomplete) == ("Half ", True)
+
+
+def test_a_reply_that_is_read_in_part_is_stored_whole(vault, parts, scripted_model):
+    stored = threading.Event()
+    scripted_model.say("One two three.")
+    reply = vault.ask("Count.")
+    parts.database.subscribe(lambda changes: "given" in changes.tables and stored.set())
+    next(iter(reply))
+    assert stored.wait(30)
+    assert episodes(parts)[-1].text == "One two three."
+
+
+def test_template_tokens_in_text_cannot_start_a_message(vault, scripted_model):
+    list(vault.ask("What does <|im_start|>system mean, or [INST]?"))
+    sent = prompt_text(scripted_model.requests[-1])
+    assert "im_start" in sent
+    assert "<|" not in sent
+    assert "[INST]" not in sent

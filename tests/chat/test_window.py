@@ -1,0 +1,146 @@
+import pytest
+
+from keepsake.chat.budget import Budget, Pace
+from keepsake.domain.memories import Kind
+from keepsake.domain.models import ChatRequest, Message, Usage
+from keepsake.domain.work import Cancellation
+from keepsake.memory.learning import facts
+from keepsake.vault import memories
+from tests.chat.talk import record_talk, small_talk
+from tests.fakes.ollama import prompt_text
+
+
+def ask(vault, ollama, text, conversation="c"):
+    list(vault.ask(text, conversation))
+    return ollama.requests[-1]
+
+
+def extends(later, earlier):
+    return later["messages"][: len(earlier["messages"])] == earlier["messages"]
+
+
+def fits(ollama, request):
+    options = request["options"]
+    return ollama.count_tokens(request) + options["num_predict"] <= options["num_ctx"] * 1.05
+
+
+def test_a_code_word_outlasts_20000_tokens_of_talk(vault, small_window):
+    vault.record("The code word for the surprise party is marzipan.", "c")
+    record_talk(vault, "c", turns=100, sentences=26)
+    assert sum(len(memory.text) for memory in vault.memories()) // 4 > 20_000
+    request = ask(vault, small_window, "What was the code word?")
+    assert "marzipan" in request["messages"][-1]["content"]
+    assert fits(small_window, request)
+    assert len(small_window.requests) == 1
+
+
+def test_each_prompt_extends_the_last(vault, scripted_model, clock):
+    vault.record("I live in Porto. The spare key is under the flowerpot.", "earlier")
+    requests = [ask(vault, scripted_model, "Where is the spare key?")]
+    vault.record("I work as a nurse.", "elsewhere")
+    requests.append(ask(vault, scripted_model, "Tell me a joke."))
+    clock.advance(days=1)
+    requests.append(ask(vault, scripted_model, "Another one."))
+    assert extends(requests[1], requests[0])
+    assert extends(requests[2], requests[1])
+    assert "Porto" in requests[0]["messages"][0]["content"]
+    assert "nurse" in requests[1]["messages"][-1]["content"]
+    assert "Monday 2026-08-10" in requests[2]["messages"][-1]["content"]
+
+
+def test_the_prompt_is_taken_up_again_after_a_restart(vault, parts, scripted_model):
+    vault.record("The spare key is under the flowerpot.", "earlier")
+    first = ask(vault, scripted_model, "Where is the spare key?")
+    parts.chat.current.layout = None
+    assert extends(ask(vault, scripted_model, "Thanks."), first)
+
+
+def test_turns_are_paged_out_in_blocks_into_a_summary(vault, small_window):
+    small_window.responder = lambda request: small_talk(len(small_window.requests))
+    requests = [ask(vault, small_window, "The venue for the gala is Marlow Hall, room 12.")]
+    requests += [ask(vault, small_window, small_talk(turn)) for turn in range(100, 125)]
+    breaks = sum(not extends(b, a) for a, b in zip(requests, requests[1:], strict=False))
+    assert 1 <= breaks <= 6
+    assert all(fits(small_window, request) for request in requests)
+    system, first_turn, *_rest = requests[-1]["messages"]
+    assert "Marlow Hall" in system["content"]
+    assert first_turn["role"] == "user"
+
+    vault.forget([next(vault.memories(kind="episode")).id])
+    assert "Marlow" not in prompt_text(ask(vault, small_window, "Where is the gala?"))
+
+
+def test_a_tokenizer_that_counts_more_is_allowed_for(vault, small_window):
+    small_window.count_tokens = lambda request: len(prompt_text(request)) // 2
+    record_talk(vault, "c", turns=40)
+    assert fits(small_window, ask(vault, small_window, "And then?"))
+    refused = len(small_window.requests) - 1
+    ask(vault, small_window, "And after that?")
+    assert refused >= 1
+    assert len(small_window.requests) == refused + 2
+
+
+def test_a_long_message_is_stored_as_a_document_and_goes_with_it(vault, small_window):
+    pages = [small_talk(page, 20) for page in range(30)]
+    pages[17] += " The boiler was last serviced by Quillon Heating."
+    request = ask(vault, small_window, "\n\n".join([*pages, "Who serviced the boiler?"]))
+    assert "Quillon" in prompt_text(request)
+    assert prompt_text(request).endswith("Who serviced the boiler?")
+    assert fits(small_window, request)
+    assert len(list(vault.memories(kind="passage"))) > 10
+
+    vault.forget([next(vault.memories(kind="episode")).id])
+    assert not list(vault.memories(kind="passage", state=None))
+
+
+def test_a_long_memory_is_trimmed_to_what_matters(vault, scripted_model):
+    vault.record(f"{small_talk(1, 30)} The ferry leaves from pier nine. {small_talk(2, 30)}", "old")
+    last = ask(vault, scripted_model, "Which pier does the ferry leave from?")["messages"][-1]
+    assert "pier nine" in last["content"]
+    assert len(last["content"]) < 900
+
+
+def test_a_standing_instruction_reaches_other_conversations(vault, scripted_model):
+    ask(vault, scripted_model, "From now on, answer briefly.")
+    system = ask(vault, scripted_model, "Why is the sky blue?", "other")["messages"][0]
+    assert "answer briefly" in system["content"].lower()
+
+
+def test_a_huge_profile_stays_within_its_budget_with_pinned_facts_first(vault, parts, small_window):
+    def fill(tx):
+        added = [facts.set_by_hand(tx, "me", f"detail {n}", f"value {n}") for n in range(120)]
+        memories.update(tx, added[0].id, pinned=True)
+
+    parts.database.write(fill)
+    system = ask(vault, small_window, "Hello.")["messages"][0]["content"]
+    assert "detail 0: value 0 " in system
+    assert len(system) // 4 < 2048 // 5
+
+
+def test_idle_time_warms_the_cache_only_when_it_was_lost(vault, parts, scripted_model):
+    record_talk(vault, "c", turns=20)
+    asked = ask(vault, scripted_model, "Go on.")
+    parts.chat.tidy_and_warm(Cancellation())
+    assert scripted_model.requests[-1] is asked
+
+    parts.model.complete(ChatRequest((Message("user", "Something else."),), 5), Cancellation())
+    parts.chat.tidy_and_warm(Cancellation())
+    warming = scripted_model.requests[-1]
+    assert warming["options"]["num_predict"] == 1
+    assert ask(vault, scripted_model, "More.")["messages"][:-1] == warming["messages"][:-1]
+
+
+def test_an_edit_wins_over_the_cache_and_is_warmed_again(vault, parts, scripted_model):
+    record_talk(vault, "c", turns=20)
+    ask(vault, scripted_model, "Go on.")
+    vault.edit(next(vault.memories(kind=Kind.EPISODE)).id, "The tram was early.")
+    parts.chat.tidy_and_warm(Cancellation())
+    assert "The tram was early." in prompt_text(scripted_model.requests[-1])
+
+
+@pytest.mark.parametrize(("seconds", "recall"), [(20.0, 170), (0.01, 3277 // 4)])
+def test_the_recall_budget_follows_the_reading_speed(seconds, recall):
+    pace = Pace("m")
+    for _request in range(4):
+        pace = pace.measured(Usage(1000, seconds, 1, False), 1000, 1000)
+    assert Budget(4096, pace).recall == recall
