@@ -1,7 +1,9 @@
 """A real Ollama with the starter model, as `keepsake setup --starter` left it."""
 
 import os
+import re
 from contextlib import contextmanager
+from pathlib import Path
 from unittest import mock
 
 from keepsake.domain.locations import data_folder
@@ -41,3 +43,10 @@ def real_ollama():
 
 def _has_starter(url):
     return Client(url).answers() and STARTER_MODEL in Catalogue().names(Client(url))
+
+
+def starter_file():
+    """The starter model as a GGUF file, in Ollama's own store."""
+    with real_ollama() as url:
+        recipe = Client(url).call("POST", "show", {"model": STARTER_MODEL})["modelfile"]
+    return Path(re.search(r"^FROM (.+)$", recipe, re.MULTILINE)[1])

@@ -18,7 +18,8 @@ import threading
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 
 
 @dataclass(frozen=True)
@@ -78,15 +79,15 @@ class ScriptedOllama:
         """Add "tools" for a model with tool calling."""
         self.context_length = 32768
         self.parameters = 4_000_000_000
-        self.count_tokens = lambda request: len(prompt_text(request).encode()) // 4
+        self.count_tokens = lambda body: len(prompt_text(body).encode(errors="replace")) // 4
         """A request that this puts over `num_ctx` is refused, as the real one refuses it."""
         self.pull_script = [{"status": "pulling", "digest": "a", "total": 10, "completed": 10}]
         self.redirect_to = None
         self.replies = deque()
         self.stopped = threading.Event()
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = LoopbackServer(_Handler)
         self._server.script = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.url = self._server.url
 
     def say(self, *replies):
         """Queue replies. Each is text, one step, or a list of chunks and steps."""
@@ -117,11 +118,15 @@ class ScriptedOllama:
         return reply if isinstance(reply, list | tuple) else [reply]
 
 
-class _Server(ThreadingHTTPServer):
-    def server_bind(self):
-        # HTTPServer would look up this computer's name.
-        self.socket.bind(self.server_address)
-        self.server_port = self.socket.getsockname()[1]
+class LoopbackServer(ThreadingTCPServer):
+    """Unlike HTTPServer, it does not look up this computer's name."""
+
+    daemon_threads = True
+    request_queue_size = 64
+
+    def __init__(self, handler):
+        super().__init__(("127.0.0.1", 0), handler)
+        self.url = f"http://127.0.0.1:{self.server_address[1]}"
 
 
 class _Handler(BaseHTTPRequestHandler):

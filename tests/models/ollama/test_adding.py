@@ -1,0 +1,103 @@
+import shutil
+
+import pytest
+
+from keepsake.domain.errors import CancelledError, InvalidInputError, ModelError, UnavailableError
+from keepsake.domain.models import STARTER_MODEL, ChatRequest, Message, ModelSettings
+from keepsake.domain.work import Cancellation
+from keepsake.models.ollama import adding, runtime
+from keepsake.models.ollama.catalogue import Catalogue
+from keepsake.models.ollama.chat_model import OllamaChatModel
+from keepsake.models.ollama.client import Client
+from keepsake.models.ollama.storage import changing_storage
+from tests.fakes.ollama import Fail, HangUp, Stall
+from tests.real_ollama import real_program, starter_file
+
+
+def ignore(progress):
+    pass
+
+
+def part(digest, completed, total):
+    return {"status": "pulling", "digest": digest, "completed": completed, "total": total}
+
+
+@pytest.fixture
+def empty_ollama(tmp_path):
+    server = runtime.Server(real_program()[0], tmp_path / "ollama", Cancellation())
+    yield Client(server.url)
+    server.stop()
+    shutil.rmtree(tmp_path / "ollama")
+
+
+def test_a_pull_adds_up_its_parts(ollama):
+    ollama.pull_script = [part("a", 5, 10), part("a", 10, 10), part("b", 1, 2)]
+    seen = []
+    assert adding.pull(Client(ollama.url), " new:latest ", seen.append, Cancellation()) == "new"
+    assert [(p.done, p.total) for p in seen] == [(0, 0), (5, 10), (10, 10), (11, 12)]
+
+
+@pytest.mark.parametrize(
+    ("ending", "error"), [(Fail("no such manifest"), UnavailableError), (HangUp(), ModelError)]
+)
+def test_a_pull_that_breaks_off_is_no_success(ollama, ending, error):
+    ollama.pull_script = [part("a", 5, 10), ending]
+    with pytest.raises(error):
+        adding.pull(Client(ollama.url), "new", ignore, Cancellation())
+
+
+def test_a_pull_can_be_cancelled_and_retried(ollama):
+    cancel = Cancellation()
+    ollama.pull_script = [part("a", 5, 10), Stall()]
+    with pytest.raises(CancelledError):
+        adding.pull(Client(ollama.url), "new", lambda p: p.done and cancel.cancel(), cancel)
+    ollama.pull_script = []
+    assert adding.pull(Client(ollama.url), "new", ignore, Cancellation()) in ollama.models
+
+
+@pytest.mark.parametrize(
+    ("name", "error"), [("big:cloud", UnavailableError), ("two words", InvalidInputError)]
+)
+def test_a_bad_name_is_not_pulled(ollama, name, error):
+    with pytest.raises(error):
+        adding.pull(Client(ollama.url), name, ignore, Cancellation())
+    assert ollama.calls == []
+
+
+def test_adding_waits_for_another_app_and_can_be_cancelled(ollama):
+    cancel = Cancellation()
+    cancel.wait = lambda seconds: cancel.cancel()
+    with changing_storage(Cancellation()), pytest.raises(CancelledError):
+        adding.pull(Client(ollama.url), "new", ignore, cancel)
+    assert ollama.calls == []
+
+
+def test_a_starter_that_is_there_is_left_alone(ollama):
+    ollama.models[STARTER_MODEL] = {}
+    seen = []
+    assert adding.add_starter(Client(ollama.url), seen.append, Cancellation()) == STARTER_MODEL
+    assert seen == []
+
+
+def test_a_file_that_is_no_model_is_refused(empty_ollama, tmp_path):
+    path = tmp_path / "notes.gguf"
+    with pytest.raises(UnavailableError, match=r"notes\.gguf"):
+        adding.add_gguf(empty_ollama, path, ignore, Cancellation())
+    for content in (b"", b"Shopping list", b"GGUF and no more"):
+        path.write_bytes(content)
+        with pytest.raises(InvalidInputError, match=r"notes\.gguf"):
+            adding.add_gguf(empty_ollama, path, ignore, Cancellation())
+    assert Catalogue().names(empty_ollama) == []
+
+
+def test_a_real_model_file_is_added_beside_its_namesake_and_chats(empty_ollama, tmp_path):
+    path = tmp_path / "My Model (Q8).gguf"
+    path.symlink_to(starter_file())
+    seen = []
+    names = [adding.add_gguf(empty_ollama, path, seen.append, Cancellation()) for _ in range(2)]
+    assert names == Catalogue().names(empty_ollama) == ["my-model-q8", "my-model-q8-2"]
+    assert max(progress.done for progress in seen) == path.stat().st_size
+
+    model = OllamaChatModel(lambda: ModelSettings(names[0], empty_ollama.url))
+    turns = (Message("system", "The user's cat is Mia."), Message("user", "Name my cat."))
+    assert "Mia" in model.complete(ChatRequest(turns, 80), Cancellation())

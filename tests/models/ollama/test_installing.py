@@ -1,0 +1,30 @@
+"""The download itself needs a network, so `keepsake setup --starter` is what exercises it."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from keepsake.domain.errors import CancelledError
+from keepsake.domain.work import Cancellation
+from keepsake.models.ollama import installing, runtime
+from keepsake.models.ollama.storage import own_folder
+
+
+def test_an_interrupted_install_is_not_taken_for_a_program(monkeypatch):
+    outcomes = [CancelledError("Stopped."), None]
+
+    def download(role, step, on_progress, cancel, folder, cache):
+        program = Path(folder, "bin", "ollama.exe" if sys.platform == "win32" else "ollama")
+        program.parent.mkdir(parents=True)
+        program.touch(0o755)
+        if failure := outcomes.pop(0):
+            raise failure
+
+    monkeypatch.setattr(installing, "download", download)
+    with pytest.raises(CancelledError):
+        installing.install_ollama(print, Cancellation())
+    assert runtime.program_in(own_folder() / "program") is None
+    for _ in range(2):
+        installing.install_ollama(print, Cancellation())
+    assert runtime.program_in(own_folder() / "program")

@@ -1,0 +1,61 @@
+import threading
+
+import pytest
+from huggingface_hub import constants
+
+from keepsake.domain.errors import CancelledError, InvalidInputError, UnavailableError
+from keepsake.domain.work import Cancellation
+from keepsake.models import hub
+from keepsake.models.helpers.hub_download import needed_files
+from tests.fakes.hub import NAME, serve_hub
+
+FILES = {"model.safetensors": bytes(24 << 20), "config.json": b"{}", "onnx/model.onnx": b"unused"}
+SIZE = (24 << 20) + 2
+
+
+@pytest.fixture
+def weights_may_finish(tmp_path, monkeypatch):
+    event = threading.Event()
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    with serve_hub(FILES, event) as url:
+        monkeypatch.setenv("HF_ENDPOINT", url)
+        monkeypatch.setenv("HF_HUB_CACHE", constants.HF_HUB_CACHE)
+        monkeypatch.setenv("HF_HUB_OFFLINE", "0")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield event
+
+
+def test_a_hanging_download_shows_progress_is_cancelled_and_retried(weights_may_finish):
+    cancel, seen = Cancellation(), []
+    with pytest.raises(CancelledError):
+        hub.fetch(NAME, "Step", lambda progress: progress.done > 2 and cancel.cancel(), cancel)
+    assert hub.cached_folder(NAME) is None
+
+    weights_may_finish.set()
+    folder = hub.fetch(NAME, "Step", seen.append, Cancellation())
+    assert sorted(path.name for path in folder.iterdir()) == ["config.json", "model.safetensors"]
+    assert (folder / "model.safetensors").read_bytes() == FILES["model.safetensors"]
+    assert (seen[-1].done, seen[-1].total) == (SIZE, SIZE)
+    assert [progress.done for progress in seen] == sorted(progress.done for progress in seen)
+    assert not list(folder.parents[1].rglob("*.incomplete"))
+
+
+def test_an_unknown_name_is_explained(weights_may_finish):
+    with pytest.raises(UnavailableError, match="Check the name"):
+        hub.fetch("someone/else", "Step", print, Cancellation())
+    with pytest.raises(InvalidInputError, match="neither"):
+        hub.fetch("/no/such/folder", "Step", print, Cancellation())
+
+
+def test_one_kind_of_weights_is_fetched_and_the_main_ones_last():
+    files = [
+        "model.safetensors",
+        "pytorch_model.bin",
+        "2_Dense/model.safetensors",
+        "openvino/openvino_model.bin",
+        "modeling_custom.py",
+        "vocab.txt",
+    ]
+    assert needed_files(files) == ["vocab.txt", "2_Dense/model.safetensors", "model.safetensors"]
+    with pytest.raises(ValueError, match="no weights"):
+        needed_files(["README.md"])
