@@ -8,6 +8,7 @@ from keepsake.domain.errors import InvalidInputError, UnavailableError
 from keepsake.domain.memories import StoredMemory
 from keepsake.domain.models import Embedder, Vectors
 from keepsake.domain.translation import _
+from keepsake.domain.work import Cancellation
 from keepsake.memory.recall.pieces import pieces
 from keepsake.memory.recall.traits import described
 from keepsake.memory.recall.vocabulary import word_lists
@@ -60,11 +61,12 @@ class Embedding:
         embedded = [Embedded(*item, share) for item, share in zip(cut, shares, strict=True)]
         self._database.write(vectors.store, embedded, index.generation)
 
-    def switch(self, name: str) -> None:
+    def switch(self, name: str, cancel: Cancellation) -> None:
         name = name.strip()
         if not name:
             raise InvalidInputError(_("Type the embedder's name, or choose its folder."))
         gauge = self._gauge(name)  # First, so that one which cannot run costs no vectors.
+        cancel.check()
 
         def change(tx: Transaction) -> None:
             vectors.switch_embedder(tx, name)

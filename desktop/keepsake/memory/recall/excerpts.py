@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from os.path import commonprefix
+from itertools import pairwise
 
 from keepsake.domain.memories import Span
 from keepsake.domain.text import has_cjk, sentences, words
@@ -62,17 +62,15 @@ def _has(term: Term, text: str, vocabulary: set[str]) -> bool:
 
 def _alike(one: str, other: str) -> bool:
     """Whether two words differ by no more than an ending."""
-    if one[: _STEM - 1] != other[: _STEM - 1]:
-        return False
     if one.rstrip("s") == other.rstrip("s"):
         return True
-    shared = len(commonprefix([one, other]))
-    return one.isalpha() and shared >= max(_STEM, len(one) - _ENDING, len(other) - _ENDING)
+    stem = max(_STEM, len(one) - _ENDING, len(other) - _ENDING)
+    return one.isalpha() and one[:stem] == other[:stem]
 
 
 def _joined(text: str, spans: Sequence[Span]) -> str:
     parts = [spans[0].of(text)]
-    for before, span in zip(spans, spans[1:], strict=False):
+    for before, span in pairwise(spans):
         between = text[before.end : span.start]
         parts += [GAP if between.strip() else between[:1], span.of(text)]
     return "".join(parts)

@@ -131,9 +131,9 @@ class Recall:
     def embedder_name(self) -> str:
         return self._embedding.settings().embedder
 
-    def switch_embedder(self, name: str) -> None:
+    def switch_embedder(self, name: str, cancel: Cancellation) -> None:
         """Index the vault with this hub name or folder from now on. Jobs redo the vectors."""
-        self._embedding.switch(name)
+        self._embedding.switch(name, cancel)
 
     def coverage(self) -> tuple[int, int]:
         """How many memories can be found by meaning, and how many there are."""
