@@ -11,7 +11,9 @@ from keepsake.vault import browsing, lineage, memories
 from keepsake.vault.database import Database
 from keepsake.vault.transaction import Transaction
 
-RELATED = 4
+_RELATED = 4
+_CANDIDATES = 20
+_OPENING = 40  # Characters, by which a text is recognised inside another.
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +68,20 @@ def related(database: Database, recall: Recall, explanation: Explanation) -> lis
     parts = (explanation.sources, explanation.derived, explanation.replies, explanation.given)
     known = {each.memory.id for part in parts for each in part.shown}
     known.update(value.id for value in explanation.values)
-    hits = recall.related(explanation.unmasked.id, RELATED + len(known))
-    fresh = [hit.memory.id for hit in hits if hit.relevant and hit.memory.id not in known]
-    return listed(database, fresh[:RELATED])
+    texts = [explanation.unmasked.text, *(each.memory.text for each in explanation.sources.shown)]
+    fresh = []
+    for hit in recall.related(explanation.unmasked.id, _CANDIDATES):
+        # A summary often quotes a message whole, and one of the two is enough.
+        repeats = any(_overlap(hit.memory.text, text) for text in texts)
+        if hit.relevant and hit.memory.id not in known and not repeats:
+            fresh.append(hit.memory.id)
+            texts.append(hit.memory.text)
+    return listed(database, fresh[:_RELATED])
+
+
+def _overlap(one: str, other: str) -> bool:
+    shorter, longer = sorted((one, other), key=len)
+    return len(shorter) > _OPENING and shorter[:_OPENING] in longer
 
 
 def _values(tx: Transaction, fact: StoredMemory) -> list[StoredMemory]:

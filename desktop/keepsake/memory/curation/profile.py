@@ -8,7 +8,7 @@ from keepsake.domain.errors import InvalidInputError
 from keepsake.domain.memories import ASSISTANT, ME, Kind, State, StoredMemory, fact_text
 from keepsake.domain.text import normalised
 from keepsake.domain.translation import _
-from keepsake.memory.learning import facts, slots
+from keepsake.memory.learning import facts, naming, slots, timeline
 from keepsake.memory.screening.checks import rewrite_checked, store_checked
 from keepsake.vault import curating, memories
 from keepsake.vault.transaction import Transaction
@@ -57,6 +57,8 @@ def move(tx: Transaction, ids: Sequence[int], subject: str) -> int | None:
 def rename_subject(tx: Transaction, old: str, new: str) -> None:
     """Give all of a person's facts, history included, a new name, which may be in use already."""
     _require_people(old, new)
+    if normalised(new) != normalised(old):
+        new = naming.subject_name(tx, new)
     if old == ME:
         raise InvalidInputError(_("Facts about you cannot be renamed. Move them one by one."))
     if old == new:
@@ -67,7 +69,17 @@ def rename_subject(tx: Transaction, old: str, new: str) -> None:
             _absorb(tx, known[_sameness(fact)], fact)
         else:
             text = fact_text(new, fact.slot or "", fact.value or "")
-            rewrite_checked(tx, fact.id, subject=new, text=text, edited=True)
+            _end_the_earlier(tx, rewrite_checked(tx, fact.id, subject=new, text=text, edited=True))
+
+
+def _end_the_earlier(tx: Transaction, fact: StoredMemory) -> None:
+    """Two people who turn out to be one cannot keep two homes."""
+    subject, slot, value = timeline.parts(fact)
+    for rival in timeline.neighbours(tx, subject, slot):
+        both_current = is_current_fact(rival) and is_current_fact(memories.get(tx, fact.id))
+        if both_current and timeline.conflicts(rival, slot, value):
+            earlier, later = sorted((rival, fact), key=lambda each: each.at)
+            timeline.close(tx, [earlier], later.at)
 
 
 def _current_facts(tx: Transaction, ids: Sequence[int]) -> list[StoredMemory]:

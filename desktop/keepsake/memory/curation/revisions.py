@@ -24,6 +24,8 @@ class Revision:
     redo: tuple[Step, ...] = ()
     touched: frozenset[int] = frozenset()
     """The memories whose text the steps hold."""
+    held: bool = False
+    """Whether screening sent the result to Review."""
 
     @property
     def reversible(self) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from keepsake.domain.memories import ME
+from keepsake.domain.text import words
 from keepsake.memory.recall.service import Recall
 from keepsake.vault import browsing
 from keepsake.vault.browsing import Filter
@@ -26,7 +27,7 @@ class Found:
 def search(database: Database, recall: Recall, wanted: Filter) -> Found:
     wanted = with_mentions(recall, wanted)
     with_words = database.read(browsing.dated, wanted).ids
-    if not wanted.words.strip():
+    if not words(wanted.words):
         return Found([], [], with_words)
     hits = recall.search(wanted.words, _RANKED, list(wanted.kinds), browsing=True)
     matching = set(with_words)

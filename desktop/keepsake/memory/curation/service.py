@@ -124,6 +124,8 @@ class Curation:
     def _write(self, change: Callable[[Transaction], Revision]) -> Revision:
         def write(tx: Transaction) -> Revision:
             revision = change(tx)
+            results = memories.get_many(tx, filter(None, [revision.memory_id]))
+            revision.held = any(memory.state == State.HELD for memory in results)
             self._revisions.add(revision)
             self._own_changes = tx.changes()
             return revision

@@ -52,7 +52,8 @@ class PagedModel(QAbstractListModel):
         return self.outline.headings[key] if key < 0 else self._rows.get(key)
 
     def fetched(self, ids: Iterable[int]) -> list[Row]:
-        return [self._rows[key] for key in self._rows.keys() & ids]
+        """Those that are at hand and up to date."""
+        return [self._rows[key] for key in self._fresh.intersection(ids) & self._rows.keys()]
 
     def replace(self, outline: Outline) -> None:
         self.beginResetModel()

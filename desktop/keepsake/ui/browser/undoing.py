@@ -51,7 +51,13 @@ class History(QObject):
         def finish(revision: Revision) -> None:
             if revision.reversible:
                 self._workspace.undo.push(_Change(name, revision, self._replay))
-                if notice:
+                if revision.held:
+                    self._workspace.notify(
+                        _("Saved. It waits in Review until you approve it."),
+                        _("Open Review"),
+                        lambda: self._workspace.show_page.emit("review"),
+                    )
+                elif notice:
                     self._workspace.notify(notice, _("Undo"), lambda: self._undo_if_last(revision))
             if done:
                 done(revision)

@@ -15,6 +15,7 @@ from keepsake.ui.kit.theme import colours
 _Flag = QItemSelectionModel.SelectionFlag
 _RADIUS = 7
 _SCROLL_STEP = 24
+_STYLE = "QTableView { border: none; } QScrollBar::handle:disabled { background: none; }"
 
 
 class PagedList(QTableView):
@@ -42,13 +43,16 @@ class PagedList(QTableView):
         self._restoring = False
         self.setModel(self.rows)
         self.setAccessibleName(name)
-        self.setStyleSheet("QTableView { border: none; }")
+        self.setStyleSheet(_STYLE)
         self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # A bar that came and went would change the width, the heights, and so the need for it.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.verticalScrollBar().setSingleStep(_SCROLL_STEP)
+        bar = self.verticalScrollBar()
+        bar.setSingleStep(_SCROLL_STEP)
+        bar.setEnabled(False)
+        bar.rangeChanged.connect(lambda _least, most: bar.setEnabled(most > 0))
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
         self.setMouseTracking(True)
@@ -145,15 +149,8 @@ class PagedList(QTableView):
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._open(self.currentIndex())
             self._follow_link(self.currentIndex())
-        elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
-            # In a table these keys change the column, unless Ctrl is down.
-            held = event.modifiers() | Qt.KeyboardModifier.ControlModifier
-            index = self.moveCursor(
-                QTableView.CursorAction.MoveHome
-                if event.key() == Qt.Key.Key_Home
-                else QTableView.CursorAction.MoveEnd,
-                held,
-            )
+        elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):  # A table would change column.
+            index = self.rows.index((len(self.outline.keys) - 1) * (event.key() == Qt.Key.Key_End))
             self.selectionModel().setCurrentIndex(index, self.selectionCommand(index, event))
         else:
             super().keyPressEvent(event)
@@ -223,6 +220,7 @@ class PagedList(QTableView):
         bar, first = self.verticalScrollBar(), max(0, self.rowAt(0))
         top, at_end = self.rowViewportPosition(first), 0 < bar.value() == bar.maximum()
         width, room = self.viewport().width(), self.viewport().height() - top
+        follows = self.viewport().rect().contains(self.visualRect(self.currentIndex()))
         position, beyond, resized = max(0, first - margin), margin, False
         while position < len(self.outline.keys) and (room > 0 or (beyond := beyond - 1) >= 0):
             item, height = self.rows.item(position), self.rowHeight(position)
@@ -235,6 +233,8 @@ class PagedList(QTableView):
             self._hold(first, top)
             if at_end:
                 bar.setValue(bar.maximum())
+            if follows:
+                self.scrollTo(self.currentIndex())
         self._restoring = False
         self.viewport().update()
         self.laid_out.emit()

@@ -1,5 +1,6 @@
 """Memories in the user's words."""
 
+import re
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -21,6 +22,9 @@ ICONS = {
     Kind.PASSAGE: "documents",
 }
 _SNIPPET = 320  # More than two lines hold.
+_MARKUP = re.compile(
+    r"(?<![\w*])\*\*(?P<words>[^\s*][^*\n]{0,200})\*\*|^#{1,6} |^```.*\n?", re.MULTILINE | re.ASCII
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,7 +38,7 @@ class MemoryRow(Row):
 
 def memory_row(listed: Listed, query: str = "", limit: int = _SNIPPET) -> MemoryRow:
     memory = listed.memory
-    text, marks = snippet(body(memory), query, limit)
+    text, marks = snippet(readable(memory), query, limit)
     title, note = caption(listed)
     tags, warnings = labels(memory)
     return MemoryRow(
@@ -57,6 +61,13 @@ def memory_row(listed: Listed, query: str = "", limit: int = _SNIPPET) -> Memory
 def body(memory: StoredMemory) -> str:
     """The part that the user edits."""
     return (memory.value or "") if memory.kind == Kind.SLOT else memory.text
+
+
+def readable(memory: StoredMemory) -> str:
+    """The body, less the stars and hashes of a reply's Markdown, which are noise here."""
+    if (memory.kind, memory.origin) != (Kind.EPISODE, Origin.ASSISTANT):
+        return body(memory)
+    return _MARKUP.sub(lambda found: found["words"] or "", memory.text)
 
 
 def caption(listed: Listed) -> tuple[str, str]:
@@ -92,7 +103,7 @@ def subject_name(subject: str) -> str:
 
 
 def slot_name(slot: str) -> str:
-    """The slots that Keepsake knows are stored in English, and have Chinese among their synonyms."""
+    """Known slots are stored in English, and have Chinese among their synonyms."""
     known = slots.describe(slot)
     if known.name == slot and QLocale().language() == QLocale.Language.Chinese:
         return next(filter(has_cjk, known.synonyms), slot)

@@ -16,7 +16,7 @@ from keepsake.memory.curation.revisions import Revision
 from keepsake.ui.browser.commands import Commands
 from keepsake.ui.browser.forms import typed_text
 from keepsake.ui.browser.typesetting import sized
-from keepsake.ui.browser.wording import body, caption, date_text
+from keepsake.ui.browser.wording import body, caption, date_text, readable
 from keepsake.ui.kit.widgets import button, column, day_text, icon_button, label, row, time_text
 from keepsake.ui.kit.workspace import Workspace
 
@@ -30,7 +30,6 @@ class _Editor(QPlainTextEdit):
     """Enter saves a fact. In longer text it starts a line, and Ctrl+Enter saves."""
 
     saved = Signal()
-    cancelled = Signal()
     one_line = False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -39,7 +38,7 @@ class _Editor(QPlainTextEdit):
         if enter and (held == Qt.KeyboardModifier.ControlModifier or (self.one_line and not held)):
             self.saved.emit()
         elif event.key() == Qt.Key.Key_Escape:
-            self.cancelled.emit()
+            event.ignore()
         else:
             super().keyPressEvent(event)
 
@@ -63,7 +62,6 @@ class Statement(QWidget):
         self.editor = _Editor(tabChangesFocus=True)
         self.editor.setAccessibleName(_("Text"))
         self.editor.saved.connect(self.save)
-        self.editor.cancelled.connect(self.stop_editing)
         self._make_buttons()
         self._reading, self._writing = QWidget(), QWidget()
         links = (self.unfold_button, self.reveal_button, self.context_button)
@@ -139,6 +137,12 @@ class Statement(QWidget):
             self.save()
         self.stop_editing()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self._editing:
+            self.stop_editing()
+        else:
+            super().keyPressEvent(event)
+
     def _make_buttons(self) -> None:
         commands, workspace = self._commands, self._workspace
 
@@ -174,15 +178,15 @@ class Statement(QWidget):
 
     def _show_text(self) -> None:
         assert self._explanation is not None
-        memory, masked = self._memory(), body(self._explanation.listed.memory)
-        text = body(memory) if self._revealed else masked
+        memory, masked = self._memory(), readable(self._explanation.listed.memory)
+        text = readable(memory) if self._revealed else masked
         limit = _UNFOLDED if self._unfolded else _FOLDED
         large = memory.kind == Kind.SLOT and len(text) <= _LARGE_VALUE
         self.text.setFont(sized(self.font(), 1.35, QFont.Weight.DemiBold) if large else self.font())
         self.text.setText(_breakable(text[:limit].rstrip() + "…" * (len(text) > limit)))
         self.unfold_button.setVisible(len(text) > limit and not self._unfolded)
         self.reveal_button.setText(_("Hide the secret") if self._revealed else _("Show the secret"))
-        self.reveal_button.setVisible(masked != body(memory))
+        self.reveal_button.setVisible(masked != readable(memory))
 
     def _show_standing(self, memory: StoredMemory) -> None:
         self.provenance.setText(_provenance(memory))

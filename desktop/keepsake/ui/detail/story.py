@@ -12,7 +12,7 @@ from keepsake.domain.translation import _
 from keepsake.memory.curation.explaining import Explanation, Some
 from keepsake.memory.curation.listing import Listed
 from keepsake.ui.browser.typesetting import sized
-from keepsake.ui.browser.wording import body, caption, number
+from keepsake.ui.browser.wording import body, caption, number, readable
 from keepsake.ui.detail.cards import Card, QuoteCard, TimelineCard
 from keepsake.ui.kit.widgets import button, column, day_text, label, row
 from keepsake.ui.kit.workspace import Workspace
@@ -119,7 +119,7 @@ class Story(QWidget):
         return lambda: self._workspace.show_about.emit(name)
 
     def _card(self, item: Listed, *, in_context: bool = False) -> Card:
-        card = Card(shortened(body(item.memory), _SNIPPET), _caption(item))
+        card = Card(shortened(readable(item.memory), _SNIPPET), _caption(item))
         return self._leading_to(card, item.memory.id, in_context)
 
     def _quote(self, item: Listed, span: Span | None) -> Card:

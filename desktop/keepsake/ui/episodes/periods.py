@@ -14,7 +14,7 @@ from keepsake.vault.browsing import Dated
 from keepsake.vault.times import from_stored, to_stored
 
 _FEWEST_DAYS = 28
-_MOST_BARS = 110  # Each is then at least five pixels wide beside the detail pane.
+_MOST_BARS = 140  # Each is then about five pixels wide beside the detail pane.
 
 
 @dataclass(frozen=True, slots=True)

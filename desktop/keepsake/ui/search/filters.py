@@ -14,7 +14,8 @@ from keepsake.ui.kit.widgets import button, column, label, row
 from keepsake.vault.browsing import Filter, Source
 
 _BETWEEN = -1
-_NARROWEST = 8  # Characters, so that all five fit beside the detail pane.
+_USUAL_LETTERS = 10
+_NARROWEST = 64  # So that all five fit beside the detail pane in the smallest window.
 
 
 class Filters(QWidget):
@@ -111,7 +112,8 @@ class Filters(QWidget):
     def _box(
         self, name: str, anything: str, choices: Mapping[Kind | State | Source | str | int, str]
     ) -> QComboBox:
-        box = QComboBox(minimumContentsLength=_NARROWEST)
+        box = QComboBox(minimumContentsLength=_USUAL_LETTERS)
+        box.setMinimumWidth(_NARROWEST)
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         box.setAccessibleName(name)
         box.addItem(anything)

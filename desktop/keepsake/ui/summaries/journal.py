@@ -35,4 +35,8 @@ def by_topic(
         inside = sorted(unplaced.keys() & members.get(topic.id, ()), key=unplaced.__getitem__)
         ids = [key for key in (topic.id, *inside) if unplaced.pop(key, None) is not None]
         sections.append((Heading(capitalised(topic.label or "")), ids))
-    return Outline([*sections, (Heading(_("Everything else")), list(unplaced))])
+    months = [summary.id for summary in summaries if summary.scope == Scope.MONTH]
+    others = [key for key in unplaced if summaries[unplaced[key]].scope != Scope.MONTH]
+    return Outline(
+        [*sections, (Heading(_("Everything else")), others), (Heading(_("Months")), months)]
+    )

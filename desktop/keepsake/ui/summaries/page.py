@@ -28,6 +28,7 @@ class SummariesPage(MemoryPage[Listing]):
     def __init__(self, workspace: Workspace) -> None:
         look = CardLook(_ENTRY_LINES, title_scale=1.05, padding=12)
         super().__init__(workspace, _("Summaries"), _("Search summaries"), {Kind.SUMMARY}, look)
+        self._grouped_by = Scope.MONTH
         self.add_button = button(_("Add a note"), self._add, "primary")
         self.shelf = Tabs(
             _("Show"), {Shelf.ALL: _("All"), Shelf.PINNED: _("Pinned"), Shelf.FADED: _("Faded")}
@@ -38,7 +39,8 @@ class SummariesPage(MemoryPage[Listing]):
 
     def query(self) -> Callable[[], Listing]:
         wanted = self.shelf.chosen().filter(Kind.SUMMARY, self.search.text())
-        grouping, read = self.grouping.chosen(), self.database.read
+        self._grouped_by = grouping = self.grouping.chosen()
+        read = self.database.read
 
         def work() -> Listing:
             summaries = read(browsing.summary_keys, wanted)
@@ -62,8 +64,8 @@ class SummariesPage(MemoryPage[Listing]):
 
     def describe(self, item: Listed, words: str) -> Row:
         shown = replace(memory_row(item, words, _ENTRY_LENGTH), icon="")
-        if item.memory.scope in (Scope.MONTH, Scope.TOPIC):
-            return replace(shown, when="", featured=True)
+        if item.memory.scope == self._grouped_by:  # The heading above it gives its name.
+            return replace(shown, title=shown.note, note="", when="", featured=True)
         return shown
 
     def _add(self) -> None:
