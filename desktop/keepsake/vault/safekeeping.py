@@ -93,7 +93,7 @@ class Safekeeping:
             self._revised = True
 
     def worth_revising_again(self) -> bool:
-        """Whether a drive that was absent is back, or a backup that failed is untried since opening."""
+        """Whether an absent drive is back, or a backup that failed is untried since opening."""
         paths = map(Path, backups.read_record(self._path).unreached)
         return any(path.is_dir() or (path.is_file() and not self._revised) for path in paths)
 

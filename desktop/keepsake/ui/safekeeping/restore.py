@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QLocale, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QWidget
 
 from keepsake.domain.errors import KeepsakeError, VaultDamagedError
@@ -10,9 +10,8 @@ from keepsake.domain.translation import _
 from keepsake.memory.forgetting import restoring
 from keepsake.memory.forgetting.restoring import OtherPassphraseError, newest_good_backup
 from keepsake.ui.kit.tasks import Tasks
-from keepsake.ui.kit.widgets import button, label, row, tooltip
+from keepsake.ui.kit.widgets import button, label, row, time_text, tooltip
 from keepsake.ui.safekeeping.forms import StepDialog, passphrase_field
-from keepsake.ui.safekeeping.wording import backup_text
 from keepsake.vault import backups
 from keepsake.vault.backups import Backup, Occasion
 
@@ -71,7 +70,7 @@ class RestoreDialog(StepDialog):
     def _list(self, found: tuple[list[Backup], Path]) -> None:
         listed, folder = found
         for backup in listed:
-            item = self._add(backup_text(backup), backup.path)
+            item = self._add(_described(backup), backup.path)
             if self.choices.currentRow() < 0 and backup.occasion != Occasion.REPLACED:
                 self.choices.setCurrentItem(item)
         self.none_found.setText(_("No backups were found in {folder}.").format(folder=folder))
@@ -131,3 +130,13 @@ class RestoreDialog(StepDialog):
     def _announce(self) -> None:
         if self._opens_with is not None:
             self.restored.emit(self._opens_with)
+
+
+def _described(backup: Backup) -> str:
+    occasion = {
+        Occasion.ROUTINE: "",
+        Occasion.UPGRADE: _("made before an upgrade"),
+        Occasion.REPLACED: _("the file that a restore replaced"),
+    }[backup.occasion]
+    size = QLocale().formattedDataSize(backup.size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
+    return "  ·  ".join(filter(None, [time_text(backup.at), size, occasion]))

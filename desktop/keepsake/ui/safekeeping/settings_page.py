@@ -14,9 +14,10 @@ from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.safekeeping.deletion import DeletionDialog
 from keepsake.ui.safekeeping.passphrase import PassphraseDialog
 from keepsake.ui.safekeeping.recovery_sheet import RecoverySheetDialog, sheet_html
-from keepsake.ui.safekeeping.wording import sync_warning
+from keepsake.ui.welcome.creating import sync_warning
 from keepsake.vault import backups
 from keepsake.vault.backups import Backup
+from keepsake.vault.placement import sync_service
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,7 @@ class _State:
     folder: Path
     kept: list[Backup]
     unreached: list[Path]
-    sync_warning: str | None
+    sync_service: str | None
 
 
 class BackupSettingsPage(QWidget):
@@ -169,7 +170,7 @@ class BackupSettingsPage(QWidget):
                 backups.folder(vault),
                 safekeeping.backups(),
                 safekeeping.unreached(),
-                sync_warning(vault),
+                sync_service(vault),
             ),
             self._show,
         )
@@ -186,8 +187,8 @@ class BackupSettingsPage(QWidget):
                 len(state.kept),
             ).format(count=len(state.kept), time=time_text(state.kept[0].at))
         self.summary.setText(summary)
-        if state.sync_warning:
-            self.sync_banner.say(state.sync_warning)
+        if state.sync_service:
+            self.sync_banner.say(sync_warning(state.sync_service))
         self.unreached_banner.hide()
         if state.unreached:
             warning = _("These could not be opened, and may still hold what you forgot:")
