@@ -10,17 +10,18 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from keepsake.domain.concerns import Reason
+from keepsake.domain.concerns import Concern, Reason
 from keepsake.domain.jobs import JobKind, Priority
 from keepsake.domain.locations import data_folder, resource
 from keepsake.domain.memories import ContainerKind, Kind, NewMemory, Origin, Span, State
+from keepsake.domain.text import sentences
 from keepsake.domain.work import Cancellation
 from keepsake.memory import admission
 from keepsake.memory.learning import facts
 from keepsake.memory.screening.checks import store_checked
 from keepsake.memory.upkeep.roll_ups import RollUps
 from keepsake.memory.upkeep.summaries import Summaries
-from keepsake.vault import containers, jobs, lineage, memories
+from keepsake.vault import containers, jobs, lineage, memories, reviews
 from keepsake.vault.database import Database
 from keepsake.vault.transaction import Transaction
 
@@ -92,9 +93,9 @@ def _store_fact(tx: Transaction, fact: Entry, message_id: int, known: dict[str, 
 def _store_document(tx: Transaction, document: Entry) -> None:
     at, title = _time_of(tx, document), document["title"]
     container = containers.ensure(
-        tx, ContainerKind.DOCUMENT, title, title=title, provider="file", at=at
+        tx, ContainerKind.DOCUMENT, title, title=title, provider="file", location=title, at=at
     )
-    for place, text in document["passages"]:
+    for place, text, *held_for in document["passages"]:
         passage = NewMemory(
             kind=Kind.PASSAGE,
             state=State.ACTIVE,
@@ -105,7 +106,10 @@ def _store_document(tx: Transaction, document: Entry) -> None:
             place=place,
             screened=True,
         )
-        admission.summarise_again(tx, [store_checked(tx, passage)], Priority.IMPORT)
+        stored = store_checked(tx, passage)
+        for reason in held_for:  # As the classifier would, had it been downloaded.
+            reviews.hold(tx, stored.id, Concern(Reason(reason), sentences(text)[0]))
+        admission.summarise_again(tx, [stored], Priority.IMPORT)
 
 
 def _time_of(tx: Transaction, entry: Entry) -> datetime:

@@ -36,7 +36,7 @@ def test_activity_shows_what_was_done_and_what_failed(qtbot, workspace, vault):
     for _ in range(jobs.MAX_ATTEMPTS):
         database.write(jobs.count_failure, job, "It made no sense.")
     page = shown(qtbot, workspace, ActivityPage(workspace))
-    assert page.done.topLevelItem(0).text(1) == "Wrote a summary"
+    assert page.done.topLevelItem(0).text(1) == "Wrote 1 summary"
     assert page.failures.text() == "Summarising – It made no sense."
     page.retry_button.click()
     qtbot.waitUntil(lambda: page.waiting.text() == "Summarising: 1")

@@ -1,6 +1,8 @@
 """The Activity page."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
@@ -10,7 +12,16 @@ from keepsake.domain.jobs import Job, JobKind
 from keepsake.domain.translation import _, plural
 from keepsake.memory.upkeep.settings import Event
 from keepsake.ui.kit.tasks import Latest
-from keepsake.ui.kit.widgets import EmptyState, button, column, label, row, time_text, with_role
+from keepsake.ui.kit.widgets import (
+    EmptyState,
+    button,
+    column,
+    day_text,
+    label,
+    row,
+    time_text,
+    with_role,
+)
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.vault import activity, jobs
 
@@ -39,6 +50,7 @@ class ActivityPage(QWidget):
         self.done.setHeaderLabels([_("When"), _("What was done")])
         self.done.setAccessibleName(_("What was done"))
         self.done.setColumnWidth(0, 170)
+        self.done.setProperty("roomy", True)
         self.done.itemClicked.connect(self._open)
         self.done.itemActivated.connect(self._open)
         self._history = QStackedWidget()
@@ -97,7 +109,7 @@ class ActivityPage(QWidget):
         if overview.entries != self._shown:
             self._shown = overview.entries
             self.done.clear()
-            self.done.addTopLevelItems([_item(entry) for entry in overview.entries])
+            self.done.addTopLevelItems([_item(entry) for entry in _folded(overview.entries)])
 
     def _retry(self) -> None:
         database = self._workspace.parts.database
@@ -114,6 +126,16 @@ def _card(heading: str, text: QWidget, *actions: QWidget) -> QFrame:
     card = with_role(QFrame(), "card")
     card.setLayout(column(label(heading, "heading"), text, row(*actions, None), None, margin=14))
     return card
+
+
+def _folded(entries: list[activity.Entry]) -> Iterator[activity.Entry]:
+    """A day's run of summaries as one line."""
+    for (event, _day), group in groupby(entries, lambda entry: (entry.event, day_text(entry.at))):
+        run = list(group)
+        if event == Event.SUMMARISED and len(run) > 1:
+            yield replace(run[0], count=len(run), memory_id=None)
+        else:
+            yield from run
 
 
 def _item(entry: activity.Entry) -> QTreeWidgetItem:
@@ -134,7 +156,7 @@ def _job_name(kind: JobKind) -> str:
 def _event_text(entry: activity.Entry) -> str:
     count = entry.count
     texts: dict[str, str] = {
-        Event.SUMMARISED: _("Wrote a summary"),
+        Event.SUMMARISED: plural("Wrote {count} summary", "Wrote {count} summaries", count),
         Event.SUMMARY_FELL_BACK: _("The model gave no usable summary, so your words were quoted"),
         Event.SUMMARY_OUTDATED: _("Flagged a summary that you edited, as its sources changed"),
         Event.MERGED: _("Merged {count} facts that said the same"),

@@ -34,6 +34,7 @@ class SettingsDialog(QDialog):
         self._stack = QStackedWidget()
         self.sections = with_role(QListWidget(), "side")
         self.sections.setAccessibleName(_("Settings"))
+        self.sections.ensurePolished()  # Or rows are measured without the style's padding.
         self.sections.addItems(
             [_("Models"), _("Embedder"), _("Learning"), _("Upkeep"), _("Locking"), _("Backups")]
         )

@@ -59,7 +59,7 @@ class Creating(Screen):
         self.place.setText(_("Saved as {path}").format(path=shown))
         self.place.setToolTip(tooltip(str(self._path)))
         self.sync_note.hide()
-        self._tasks.run(self, lambda: _sync_service(path), self._warn_of_sync)
+        self._tasks.run(self, lambda: _sync_warning(path), self._warn_of_sync)
 
     def _suggest(self) -> None:
         self.passphrase.setEchoMode(QLineEdit.EchoMode.Normal)
@@ -70,7 +70,9 @@ class Creating(Screen):
     def _offer_keyring(self, available: bool) -> None:
         self.automatic.setEnabled(available)
         if not available:
-            self.keyring_note.setText(no_keyring_note())
+            self.keyring_note.setText(
+                _("This system has no keyring, so you will type the passphrase at each start.")
+            )
 
     def _choose_place(self) -> None:
         dialog = QFileDialog(self, _("Where to keep the vault"), str(self._path))
@@ -79,9 +81,9 @@ class Creating(Screen):
         dialog.fileSelected.connect(lambda name: self.use_place(Path(name)))
         dialog.open()
 
-    def _warn_of_sync(self, service: str | None) -> None:
-        if service:
-            self.sync_note.setText(sync_warning(service))
+    def _warn_of_sync(self, warning: str | None) -> None:
+        if warning:
+            self.sync_note.setText(warning)
             self.sync_note.show()
 
     def _submit(self) -> None:
@@ -89,17 +91,6 @@ class Creating(Screen):
             self.show_failure(objection)
         else:
             self._create(self._path, self.passphrase.text(), self.automatic.isChecked())
-
-
-def no_keyring_note() -> str:
-    return _("This system has no keyring, so you will type the passphrase at each start.")
-
-
-def sync_warning(service: str) -> str:
-    return _(
-        "{service} manages this folder, and syncing an open vault can damage it. "
-        "Keep the vault elsewhere, and let {service} have its backups."
-    ).format(service=service)
 
 
 def _unused_path() -> Path:
@@ -114,7 +105,7 @@ def _keyring_is_available() -> bool:
     return keychain.available()
 
 
-def _sync_service(path: Path) -> str | None:
-    from keepsake.vault.placement import sync_service
+def _sync_warning(path: Path) -> str | None:
+    from keepsake.ui.safekeeping.wording import sync_warning  # Slow to import.
 
-    return sync_service(path)
+    return sync_warning(path)

@@ -26,7 +26,7 @@ class Unlocking(Screen):
         self.unlock_button = button(_("Unlock"), lambda: unlock(self.passphrase.text()), "primary")
         self.restore_button = button(_("Restore a backup…"), self.restore, "link")
         self.arrange(
-            _("Unlock {name}").format(name=path.stem),
+            _("Unlock “{name}”").format(name=path.stem),
             label(str(path), "muted"),
             row(self.passphrase, self.unlock_button),
             actions=row(

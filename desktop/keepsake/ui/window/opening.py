@@ -7,10 +7,10 @@ from pathlib import Path
 from keepsake.core import Parts, assemble
 from keepsake.domain.errors import KeepsakeError
 from keepsake.memory import sample
+from keepsake.ui.safekeeping.wording import sync_warning
 from keepsake.vault import keychain, locking, preferences, settings
 from keepsake.vault.database import Database
 from keepsake.vault.locking import LockSettings
-from keepsake.vault.placement import sync_service
 from keepsake.vault.removal import delete_vault
 
 
@@ -20,7 +20,6 @@ class Opened:
     is_new: bool = False
     is_sample: bool = False
     warning: str = ""
-    sync_service: str | None = None
 
 
 def create(path: Path, passphrase: str, automatic: bool) -> Opened:
@@ -68,7 +67,8 @@ def set_automatic_unlock(parts: Parts, automatic: bool) -> None:
 
 def _finish(parts: Parts, automatic: bool | None, is_new: bool = False) -> Opened:
     """Trouble with the keyring is a warning: the vault is open all the same."""
-    path, warning = parts.database.path, ""
+    path = parts.database.path
+    warning = sync_warning(path) or ""
     was_locked = preferences.is_locked(path)
     preferences.note_opened(path)
     try:
@@ -78,4 +78,4 @@ def _finish(parts: Parts, automatic: bool | None, is_new: bool = False) -> Opene
             set_automatic_unlock(parts, True)
     except KeepsakeError as error:
         warning = str(error)
-    return Opened(parts, is_new=is_new, warning=warning, sync_service=sync_service(path))
+    return Opened(parts, is_new=is_new, warning=warning)

@@ -29,7 +29,6 @@ from keepsake.ui.review.page import ReviewPage
 from keepsake.ui.search.page import SearchPage
 from keepsake.ui.settings.dialog import SettingsDialog
 from keepsake.ui.summaries.page import SummariesPage
-from keepsake.ui.welcome.creating import sync_warning
 from keepsake.ui.welcome.finishing import Finishing
 from keepsake.ui.window.auto_lock import AutoLock
 from keepsake.ui.window.navigation import Navigation
@@ -170,8 +169,6 @@ class VaultView(QWidget):
             )
         elif opened.warning:
             self.banner.say(opened.warning)
-        elif opened.sync_service:
-            self.banner.say(sync_warning(opened.sync_service))
 
     def _warm_up(self) -> None:
         parts = self.workspace.parts
