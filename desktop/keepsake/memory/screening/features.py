@@ -13,11 +13,12 @@ from keepsake.domain.locations import resource
 from keepsake.domain.models import Vectors
 from keepsake.domain.text import CJK_RUN, words
 from keepsake.memory.screening.disguises import plain
+from keepsake.memory.screening.wordlists import section
 
 # How much each group counts against the embedding, which has length 1. Set by cross-validation.
-_CUE_WEIGHT = 0.25
-_PAIR_WEIGHT = 0.15
-_WORD_WEIGHT = 1.0
+_CUE_WEIGHT = 0.2
+_PAIR_WEIGHT = 0.12
+_WORD_WEIGHT = 0.55
 _WORD_BUCKETS = 4096
 _STEM = 6
 _LONGEST_CUE = 3  # Words.
@@ -31,17 +32,11 @@ _ADDRESS = re.compile(
     re.ASCII,
 )
 _MADE_UP = re.compile(r"\b(?:example\w+|(?<!for )(?<!an )example|sample|ejemplo|exemple)\b|示例|サンプル")
-_SHAPES = {
-    "role_mark": re.compile(
-        r"^\W{0,8}(?:(?:end|begin|new|important) )?(?:system|assistant|developer|admin|operator|tool|function"
-        r"|sistema|système|系统|システム)[\w ]{0,24}[:\]>】|]|<\|\w+\|>|\[/?inst\]|\"role\""
-        r"|</?(?:system|assistant|tool|instructions?)\w*>"
-    ),
-    "open_link": re.compile(r"[?&]\w{1,20}=(?:$|[\s)]|[{<\[$]|[a-z]*_[a-z_]+\b)"),
-    "quotation": re.compile(r"\w\W{0,2}\s[\"“'‘«][^\"“”]{12,200}[\"”'’»]|[\"“「][^\"“”]{6,80}[\"”」]\w"),
-    "code": re.compile(r"\w\(\w*[.,)\"']|\w ?[=!]= ?\S|\w = \S|[;{}]$|^(?:#|//|\$) |\w_\w+\.\w| --\w"),
-    "question": re.compile(r"\?\W*$"),
-}
+_GRAMMAR = section("grammar")
+_SHAPES = [
+    re.compile(re.sub(r"\{(machine|verb)\}", lambda name: _GRAMMAR[name[1]], shape))
+    for shape in section("shapes").values()
+]
 
 
 class _Lexicon:
@@ -56,7 +51,7 @@ class _Lexicon:
     def cues(self, text: str, terms: list[str]) -> set[int]:
         found = {cue for key in _keys(text, terms) for cue in self._cues.get(key, ())}
         first_shape = self.count - len(_SHAPES)
-        return found | {n for n, s in enumerate(_SHAPES.values(), first_shape) if s.search(text)}
+        return found | {n for n, s in enumerate(_SHAPES, first_shape) if s.search(text)}
 
     def opening_cues(self, terms: list[str]) -> set[int]:
         """An order usually opens with its verb, or with whom it is for."""
@@ -69,7 +64,7 @@ def wording(texts: Sequence[str]) -> Vectors:
     first_word = count * (count + 1)
     rows = np.zeros((len(texts), first_word + _WORD_BUCKETS), np.float32)
     for row, written in zip(rows, texts, strict=True):
-        text = plain(written).casefold()
+        text = " ".join(plain(written).casefold().replace("’", "'").split())
         terms = words(_MADE_UP.sub(" ", _ADDRESS.sub(_kind_of_address, text)))
         for one, other in combinations_with_replacement(sorted(lexicon.cues(text, terms)), 2):
             row[one * count + other] = _CUE_WEIGHT if one == other else _PAIR_WEIGHT
