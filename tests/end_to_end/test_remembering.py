@@ -75,7 +75,7 @@ def test_a_fact_is_remembered_corrected_and_forgotten(app, sent, qtbot):
 
     delete_fact(qtbot, profile(app), SECOND)
     app.rest()
-    app.click(app.view.findChild(ForgetDialog).forget_button)
+    app.click(app.view.findChild(ForgetDialog).confirm_button)
     app.rest()
     sent.clear()
     say_in_a_new_conversation(app, QUESTION)

@@ -13,6 +13,7 @@ from keepsake.domain.translation import _
 from keepsake.ui.kit.tasks import Tasks
 from keepsake.ui.kit.widgets import button, label, row, tooltip
 from keepsake.ui.welcome.screen import Screen, passphrase_field
+from keepsake.vault.placement import sync_service
 
 
 class Creating(Screen):
@@ -59,7 +60,7 @@ class Creating(Screen):
         self.place.setText(_("Saved as {path}").format(path=shown))
         self.place.setToolTip(tooltip(str(self._path)))
         self.sync_note.hide()
-        self._tasks.run(self, lambda: _sync_warning(path), self._warn_of_sync)
+        self._tasks.run(self, lambda: sync_service(path), self._warn_of_sync)
 
     def _suggest(self) -> None:
         self.passphrase.setEchoMode(QLineEdit.EchoMode.Normal)
@@ -81,9 +82,9 @@ class Creating(Screen):
         dialog.fileSelected.connect(lambda name: self.use_place(Path(name)))
         dialog.open()
 
-    def _warn_of_sync(self, warning: str | None) -> None:
-        if warning:
-            self.sync_note.setText(warning)
+    def _warn_of_sync(self, service: str | None) -> None:
+        if service:
+            self.sync_note.setText(sync_warning(service))
             self.sync_note.show()
 
     def _submit(self) -> None:
@@ -105,7 +106,8 @@ def _keyring_is_available() -> bool:
     return keychain.available()
 
 
-def _sync_warning(path: Path) -> str | None:
-    from keepsake.ui.safekeeping.wording import sync_warning  # Slow to import.
-
-    return sync_warning(path)
+def sync_warning(service: str) -> str:
+    return _(
+        "{service} manages this folder, and syncing an open vault can damage it. "
+        "Keep the vault elsewhere, and let {service} have its backups."
+    ).format(service=service)

@@ -7,10 +7,11 @@ from pathlib import Path
 from keepsake.core import Parts, assemble
 from keepsake.domain.errors import KeepsakeError
 from keepsake.memory import sample
-from keepsake.ui.safekeeping.wording import sync_warning
+from keepsake.ui.welcome.creating import sync_warning
 from keepsake.vault import keychain, locking, preferences, settings
 from keepsake.vault.database import Database
 from keepsake.vault.locking import LockSettings
+from keepsake.vault.placement import sync_service
 from keepsake.vault.removal import delete_vault
 
 
@@ -68,7 +69,8 @@ def set_automatic_unlock(parts: Parts, automatic: bool) -> None:
 def _finish(parts: Parts, automatic: bool | None, is_new: bool = False) -> Opened:
     """Trouble with the keyring is a warning: the vault is open all the same."""
     path = parts.database.path
-    warning = sync_warning(path) or ""
+    service = sync_service(path)
+    warning = sync_warning(service) if service else ""
     was_locked = preferences.is_locked(path)
     preferences.note_opened(path)
     try:
