@@ -90,7 +90,7 @@ class ClauseReader:
 
 def _relative(found: re.Match[str], language: Language) -> Person:
     relation, name = found["relation"], found.groupdict().get("name")
-    unnamed = language.rewrite(relation.lower(), "unnamed_relative")
+    unnamed = language.rewrite(found[0].strip().lower(), "unnamed_relative")
     return Person(name or unnamed, relation, named=bool(name))
 
 

@@ -17,7 +17,9 @@ def without_corrected(tx: Transaction, memories: Sequence[StoredMemory]) -> dict
     outdated: dict[int, list[Span]] = defaultdict(list)
     texts = {memory.id: memory.text for memory in memories}
     for source, quote, value in facts.outdated_quotes(tx, texts):
-        outdated[source] += [quote] if quote else _stating(texts[source], value)
+        outdated[source] += (
+            _around(texts[source], quote) if quote else _stating(texts[source], value)
+        )
     derived = [memory for memory in memories if _is_derived(memory)]
     past = facts.past_values(tx) if derived else []
     for memory in derived:
@@ -35,6 +37,10 @@ def _is_derived(memory: StoredMemory) -> bool:
     if memory.kind == Kind.SUMMARY:
         return not memory.edited
     return memory.kind == Kind.EPISODE and memory.origin == Origin.ASSISTANT
+
+
+def _around(text: str, quote: Span) -> list[Span]:
+    return [span for span in sentences(text) if span.start < quote.end and quote.start < span.end]
 
 
 def _core(value: str) -> str:

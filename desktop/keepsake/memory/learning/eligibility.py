@@ -15,6 +15,10 @@ def is_saved_memory(memory: StoredMemory) -> bool:
     return memory.kind == Kind.PASSAGE and memory.origin == Origin.ASSISTANT and memory.approved
 
 
+def is_paused(tx: Transaction) -> bool:
+    return settings.load(tx, LearningSettings).paused
+
+
 def may_teach(tx: Transaction, message: StoredMemory) -> bool:
     own = message.kind == Kind.EPISODE and message.origin == Origin.USER
     if not (own or is_saved_memory(message)) or message.state not in (State.ACTIVE, State.FADED):

@@ -119,9 +119,9 @@ def offer(
     """Hold a drafted fact for Review, beside the fact that it would replace or end."""
     subject, slot, value = timeline.parts(new)
     for known in timeline.neighbours(tx, subject, slot):
-        if known != ends and known.state != State.SUPERSEDED:
-            if timeline.repeats(known, slot, value):
-                return None
+        standing = known != ends and known.state != State.SUPERSEDED
+        if standing and timeline.repeats(known, slot, value):
+            return None
     rival = ends.id if ends else next((fact.id for fact in _rivals(tx, new)), None)
     stored = checks.store_checked(tx, new)
     concern = reviews.concerns(tx, [stored.id]).get(stored.id)

@@ -13,10 +13,14 @@ _LONGEST_NAME = 80
 _SELF = frozenset({ME, "i", "my", "myself", "user", "the user", "我"})
 
 
+def is_self(subject: str) -> bool:
+    return normalised(subject) in _SELF
+
+
 def subject_name(tx: Transaction, subject: str) -> str:
     name = _short(subject)
     key = normalised(name)
-    if key in _SELF:
+    if is_self(name):
         return ME
     if key == ASSISTANT:
         return ASSISTANT

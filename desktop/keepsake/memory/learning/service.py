@@ -1,40 +1,148 @@
-"""The jobs that learn facts from messages."""
+"""The jobs that learn facts from messages: at once by rule, and later with the chat model."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
+from keepsake.domain.concerns import Reason
 from keepsake.domain.jobs import Job, JobKind, Priority
 from keepsake.domain.memories import StoredMemory
 from keepsake.domain.models import ChatModel, Embedder
 from keepsake.domain.work import Cancellation
-from keepsake.memory.learning import assimilation, eligibility, statements
-from keepsake.memory.learning.claim import Certainty, Claim
+from keepsake.memory.learning import assimilation, eligibility, naming, proposals, sifting, slots
+from keepsake.memory.learning.claim import Certainty, Claim, Stance
+from keepsake.memory.learning.gate import Gate
+from keepsake.memory.learning.messages import Lesson, lessons, still_teaching
+from keepsake.memory.learning.proposals import Proposal
+from keepsake.memory.learning.statements import Statement
 from keepsake.memory.runner import Step
-from keepsake.vault import memories
+from keepsake.vault import jobs
 from keepsake.vault.database import Database
 from keepsake.vault.transaction import Transaction
+
+_BATCH = 32
+_MOST_SENTENCES = 6  # In one request, which keeps it far inside the smallest context window.
+_TRUSTED_PARAMETERS = 1_000_000_000
+"""Smaller models, the starter among them, seldom choose the right slot, so they only suggest."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Outcome:
+    learn: list[Claim] = field(default_factory=list)
+    suggest: list[Claim] = field(default_factory=list)
+    ask_model: bool = False
 
 
 class Learning:
     def __init__(self, database: Database, embedder: Embedder, model: ChatModel) -> None:
         self._database = database
-        self.steps = [Step(JobKind.LEARN, self._learn, batch=32)]
+        self._gate = Gate(embedder)
+        self._model = model
+        self.steps = [
+            Step(JobKind.LEARN, self._learn, batch=_BATCH),
+            Step(JobKind.LEARN_WITH_MODEL, self._learn_with_model, when_idle=True),
+        ]
 
     def propose(self, subject: str, slot: str, value: str, message_id: int) -> StoredMemory | None:
-        message = self._database.read(memories.get, message_id)
-        for claim in statements.claims(message.text):
-            if claim.value == value:
-                return self._database.write(assimilation.learn, claim, message)
+        """A tool's proposal, checked like any fact. None if the message does not support it."""
+        for lesson in lessons(self._database, [message_id]):
+            judgements = self._gate.judge(sifting.to_judge(lesson.reading))
+            proposal = Proposal(subject, slot, value)
+            ruled = sifting.sift(lesson.reading, judgements).claims
+            outcome = _Outcome([claim for claim in ruled if _says(claim, proposal)][:1])
+            if not outcome.learn:
+                outcome = _weigh([proposal], lesson.reading.leftovers, judgements, trusted=True)
+            stored = self._database.write(_commit, lesson, outcome, Priority.LIVE, Reason.PROPOSED)
+            return next(iter(stored), None)
         return None
 
     def _learn(self, batch: Sequence[Job], cancel: Cancellation) -> None:
-        for message in self._database.read(memories.get_many, [job.target for job in batch]):
-            found = statements.read(message.text, message.pasted, message.at.date()).claims
-            if kept := [claim for claim in found if claim.certainty != Certainty.DOUBTFUL]:
-                self._database.write(_commit, message, kept, batch[0].priority)
+        found = lessons(self._database, [job.target for job in batch])
+        judgements = self._gate.judge(
+            clause for lesson in found for clause in sifting.to_judge(lesson.reading)
+        )
+        for lesson in found:
+            cancel.check()
+            sifted = sifting.sift(lesson.reading, judgements)
+            if sifted.claims or sifted.unsettled:
+                outcome = _Outcome(sifted.claims, ask_model=bool(sifted.unsettled))
+                self._database.write(_commit, lesson, outcome, batch[0].priority)
+
+    def _learn_with_model(self, batch: Sequence[Job], cancel: Cancellation) -> None:
+        model = self._model.describe()
+        for lesson in lessons(self._database, [job.target for job in batch]):
+            judgements = self._gate.judge(sifting.to_judge(lesson.reading))
+            unsettled = sifting.sift(lesson.reading, judgements).unsettled
+            outcome = _Outcome()
+            if model and unsettled and not self._database.read(eligibility.is_paused):
+                trusted = not 0 < model.parameters < _TRUSTED_PARAMETERS
+                outcome = _weigh(self._ask(unsettled, cancel), unsettled, judgements, trusted)
+            covered = {claim.clause for claim in outcome.learn + outcome.suggest}
+            for statement in unsettled:
+                claim = sifting.verbatim(statement, judgements[statement.clause.text])
+                if claim and claim.clause not in covered:
+                    outcome.suggest.append(claim)
+            if outcome.learn or outcome.suggest:
+                self._database.write(_commit, lesson, outcome, batch[0].priority)
+
+    def _ask(self, unsettled: Sequence[Statement], cancel: Cancellation) -> list[Proposal]:
+        sentences = list(dict.fromkeys(statement.sentence for statement in unsettled))
+        request = proposals.request_for(sentences[:_MOST_SENTENCES])
+        return proposals.parse(self._model.complete(request, cancel))
 
 
-def _commit(tx: Transaction, seen: StoredMemory, claims: list[Claim], priority: Priority) -> None:
-    for message in memories.unchanged(tx, [seen]):
-        if eligibility.may_teach(tx, message):
-            for claim in claims:
-                assimilation.learn(tx, claim, message, priority)
+def _says(claim: Claim, proposal: Proposal) -> bool:
+    subject = naming.is_self(proposal.subject) == naming.is_self(claim.subject)
+    value = slots.stems(proposal.value)
+    return (
+        subject
+        and claim.stance == Stance.HOLDS
+        and bool(value)
+        and value <= slots.stems(claim.value)
+    )
+
+
+def _weigh(
+    proposed: Sequence[Proposal],
+    statements: Sequence[Statement],
+    judgements: sifting.Judgements,
+    trusted: bool,
+) -> _Outcome:
+    outcome = _Outcome()
+    for proposal in proposed:
+        claim = proposals.grounded(proposal, statements)
+        if claim is None:
+            continue
+        judgement = judgements.get(claim.clause)
+        agreed = (
+            judgement is not None
+            and judgement.lasting >= sifting.WORTH_ASKING
+            and claim.certainty == Certainty.LIKELY
+            and proposals.fits(claim, judgement)
+        )
+        if trusted:
+            (outcome.learn if agreed else outcome.suggest).append(claim)
+        elif agreed and slots.describe(claim.slot).topic:
+            outcome.suggest.append(claim)
+    return outcome
+
+
+def _commit(
+    tx: Transaction,
+    lesson: Lesson,
+    outcome: _Outcome,
+    priority: Priority,
+    reason: Reason = Reason.UNSURE_FACT,
+) -> list[StoredMemory]:
+    message = still_teaching(tx, lesson)
+    if message is None:
+        return []
+    stored = [
+        *(assimilation.learn(tx, lesson.quoting(c), message, priority) for c in outcome.learn),
+        *(
+            assimilation.suggest(tx, lesson.quoting(claim), message, reason, priority)
+            for claim in outcome.suggest
+        ),
+    ]
+    if outcome.ask_model and not eligibility.is_paused(tx):
+        jobs.enqueue(tx, JobKind.LEARN_WITH_MODEL, [message.id], priority)
+    return [fact for fact in stored if fact]

@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
 
@@ -16,7 +16,7 @@ REMINDER = "reminder"
 RELATIONSHIP = "relationship"
 INSTRUCTION = "instruction"
 
-_LISTS = ("synonyms", "general")
+_LISTS = ("synonyms", "kinds", "general")
 _WORD = re.compile(r"[^\W_]+[+#]*")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ers?|ed|ies|es|(?<!s)s|e|y)$")
 _DOUBLED = re.compile(r"([a-z])\1$")
@@ -31,9 +31,11 @@ class Slot:
     name: str
     many: bool = False
     synonyms: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
     opposite: str | None = None
     loose: bool = False
     permanent: bool = False
+    asked_only: bool = False
     general: tuple[str, ...] = ()
     topic: str = ""
     importance: float = 0.5
@@ -48,13 +50,20 @@ def canonical(name: str, in_use: Iterable[str] = ()) -> str:
     return next((used for used in in_use if _name_key(used) == key), tidy)
 
 
-def is_known(name: str) -> bool:
-    return _name_key(name) in _by_key()
+def filed(name: str, value: str) -> tuple[str, str]:
+    """The slot and value for a proposal: "dog" and "Rex" are filed as "pet" and "Rex (dog)"."""
+    wider = _by_kind().get(_name_key(name))
+    if wider is None:
+        return canonical(name), value
+    return wider.name, value if stems(name) <= stems(value) else f"{value} ({name})"
 
 
 def describe(name: str) -> Slot:
     """A slot outside the catalogue holds one value, as "locker" or "shoe size" does."""
-    return _by_key().get(_name_key(name)) or Slot(name)
+    key = _name_key(name)
+    if key in _by_kind():
+        return replace(_by_kind()[key], name=name)
+    return _by_key().get(key) or Slot(name)
 
 
 def topic_named(word: str) -> str | None:
@@ -106,3 +115,8 @@ def _by_key() -> dict[str, Slot]:
         for name, fields in _catalogue()["slots"].items()
     ]
     return {_name_key(name): slot for slot in known for name in (slot.name, *slot.synonyms)}
+
+
+@cache
+def _by_kind() -> dict[str, Slot]:
+    return {_name_key(kind): slot for slot in _by_key().values() for kind in slot.kinds}

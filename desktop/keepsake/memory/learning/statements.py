@@ -19,10 +19,11 @@ _FEELINGS = ("likes", "dislikes", "fears")
 
 
 @dataclass(frozen=True, slots=True)
-class Leftover:
+class Statement:
     """A personal statement that no rule understood, for the gate and the chat model."""
 
     clause: Clause
+    sentence: str
     span: Span
     language: Language
 
@@ -30,7 +31,7 @@ class Leftover:
 @dataclass(frozen=True, slots=True)
 class Reading:
     claims: list[Claim] = field(default_factory=list)
-    leftovers: list[Leftover] = field(default_factory=list)
+    leftovers: list[Statement] = field(default_factory=list)
 
 
 def claims(text: str) -> list[Claim]:
@@ -83,7 +84,7 @@ def _read_sentence(
                 reader.mention(person)
         settled = any(claim.certainty != Certainty.DOUBTFUL for claim in found)
         if not (settled or passing or clause.asks) and _is_personal(clause, language):
-            reading.leftovers.append(Leftover(clause, span, language))
+            reading.leftovers.append(Statement(clause, sentence, span, language))
 
 
 def _remembered(request: Claim, language: Language, reader: ClauseReader) -> list[Claim]:
@@ -102,15 +103,17 @@ def _remembered(request: Claim, language: Language, reader: ClauseReader) -> lis
 def _introduction(clause: Clause, span: Span, found: Sequence[Claim]) -> Iterator[Claim]:
     """ "My neighbour Odile…" says who Odile is."""
     person = clause.person
-    if person and person.named and person.relation and clause.link == Link.STATED:
-        if found and not any(claim.subject == ME for claim in found):
-            yield Claim(person.subject, slots.RELATIONSHIP, person.relation, span)
+    about_them = bool(found) and all(claim.subject != ME for claim in found)
+    if about_them and person and person.named and person.relation and person.subject in clause.text:
+        yield Claim(person.subject, slots.RELATIONSHIP, person.relation, span, clause=clause.text)
 
 
 def _introduced(claim: Claim) -> Person | None:
     """Whom "she" may mean after "I have a daughter, Mia"."""
-    name, bracket, _relation = claim.value.partition(" (")
-    return Person(name, claim.slot, named=True) if bracket and claim.subject == ME else None
+    name, bracket, relation = claim.value.partition(" (")
+    return (
+        Person(name, relation.rstrip(")"), named=True) if bracket and claim.subject == ME else None
+    )
 
 
 def _is_personal(clause: Clause, language: Language) -> bool:

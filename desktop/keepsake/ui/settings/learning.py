@@ -50,18 +50,14 @@ class LearningSettingsPage(QWidget):
             "Name a slot, a word, or one of these topics: health, family, work, places, food, "
             "beliefs. Facts that are already in your profile stay until you forget them."
         )
-        self.setLayout(
-            column(
-                label(_("Learning"), "heading"),
-                self.pause,
-                label(paused, "muted"),
-                label(_("Never learn"), "heading"),
-                label(never, "muted"),
-                row(self.entry, self.add),
-                row(self.never, column(self.remove, None)),
-                None,
-            )
+        pausing = column(label(_("Learning"), "heading"), self.pause, label(paused, "muted"))
+        ruling_out = column(
+            label(_("Never learn"), "heading"),
+            label(never, "muted"),
+            row(self.entry, self.add),
+            row(self.never, column(self.remove, None)),
         )
+        self.setLayout(column(pausing, ruling_out, None, spacing=20))
 
     def _show(self, saved: LearningSettings) -> None:
         self.pause.setChecked(saved.paused)
