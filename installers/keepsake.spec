@@ -4,7 +4,12 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_dynamic_libs, collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import (
+    collect_data_files,
+    collect_dynamic_libs,
+    collect_submodules,
+    copy_metadata,
+)
 
 sys.path.insert(0, SPECPATH)
 
@@ -18,7 +23,12 @@ analysis = Analysis(
     pathex=[str(ROOT / "desktop")],
     # PyInstaller has no hook for sqlite-vec's library.
     binaries=collect_dynamic_libs("sqlite_vec", search_patterns=["vec0.*"]),
-    datas=[*contents.data_files(), *copy_metadata(distribution.NAME)],
+    datas=[
+        *contents.data_files(),
+        *copy_metadata(distribution.NAME),
+        # transformers imports it, and it has no hook either.
+        *collect_data_files("kernels"),
+    ],
     hiddenimports=[
         # Panels and helper processes are imported by name.
         *collect_submodules("keepsake"),

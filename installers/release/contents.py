@@ -32,7 +32,8 @@ UNUSED_MODULES = [
 ]
 
 _UNUSED_FILES = re.compile(
-    r"torch/(include|share|test)/|torch/bin/(?!torch_shm_manager)|torch/lib/lib\w*test\w*\."
+    r"torch/(include|share|test)/|torch/bin/(?!torch_shm_manager)"
+    r"|torch/lib/lib(\w*test\w*|aoti_custom_ops|backend_with_compiler)\."
     r"|.*\.(pyi|h|hpp|cuh|lib)$"
     r"|PySide6/(Qt/)?translations/(?!qtbase_zh_CN)"
     r"|PySide6/(Qt/)?plugins/(egldeviceintegrations|generic|networkinformation|tls)/"
@@ -41,7 +42,7 @@ _UNUSED_FILES = re.compile(
 )
 
 _CARRIED_LIBRARIES = re.compile(
-    r"lib(bz2|crypto|expat|ffi|lzma|mpdec|python3|sqlite3|ssl|uuid|z\.|zstd|brotli"
+    r"lib(bz2|crypto|expat|ffi|lzma|mpdec|sqlite3|ssl|uuid|z\.|zstd|brotli"
     r"|xcb-(cursor|icccm|image|keysyms|render-util|util))"
 )
 """The Linux system libraries that travel with the program: Python's, and those that desktops
@@ -106,8 +107,8 @@ def _is_unused(entry: Entry) -> bool:
 
 def _is_system_library(entry: Entry) -> bool:
     _, source, kind = entry
-    from_system = source.startswith(("/lib", "/usr/lib")) and "/python3" not in source
-    return sys.platform == "linux" and kind == "BINARY" and from_system
+    from_python = Path(source).is_relative_to(sys.prefix) or "libpython" in source
+    return sys.platform == "linux" and kind == "BINARY" and not from_python
 
 
 def _python_licence() -> str:

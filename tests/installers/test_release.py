@@ -1,4 +1,4 @@
-"""The parts of packaging that need no build. installers/linux/accept.sh tries a real one."""
+"""The parts of packaging that need no build. acceptance.py tries a real one."""
 
 import shutil
 import sys
@@ -26,12 +26,13 @@ def test_pruning_keeps_what_is_needed():
     kept = [
         ("libssl.so.3", "/lib/libssl.so.3", "BINARY"),
         ("libxcb-cursor.so.0", "/usr/lib/libxcb-cursor.so.0", "BINARY"),
-        ("torch/bin/torch_shm_manager", "/env/a", "BINARY"),
+        ("torch/bin/torch_shm_manager", f"{sys.prefix}/a", "BINARY"),
         ("torch/testing/__init__.py", "/env/b", "DATA"),
         ("PySide6/Qt/translations/qtbase_zh_CN.qm", "/env/c", "DATA"),
     ]
     dropped = [
         ("libfontconfig.so.1", "/lib/libfontconfig.so.1", "BINARY"),
+        ("libcudart.so.13", "/usr/local/cuda/lib64/libcudart.so.13", "BINARY"),
         ("torch/include/a.h", "/env/d", "DATA"),
         ("libQt6Quick.so.6", "PySide6/Qt/lib/libQt6Quick.so.6", "SYMLINK"),
     ]

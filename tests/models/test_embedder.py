@@ -26,7 +26,8 @@ UNGUARDED_SCRIPT = f"""
 import sys
 from keepsake.models.embedder import load_embedder
 print("started", flush=True)
-print(load_embedder({DEFAULT_EMBEDDER!r}).embed(["hello"]).shape, "torch" in sys.modules, flush=True)
+vectors = load_embedder({DEFAULT_EMBEDDER!r}).embed(["hello"])
+print(vectors.shape, "torch" in sys.modules, flush=True)
 input()
 """
 
@@ -118,6 +119,15 @@ def test_an_absent_embedder_is_named_and_not_downloaded(name):
     assert not LocalEmbedder(name).ready
     with pytest.raises(UnavailableError, match="not on this computer"):
         LocalEmbedder(name).embed(["hello"])
+
+
+def test_a_broken_embedder_is_explained_and_not_loaded_again_at_once(tmp_path, monkeypatch):
+    (tmp_path / "model.safetensors").write_bytes(b"cut off")
+    broken = LocalEmbedder(str(tmp_path))
+    for _ in range(2):
+        with pytest.raises(UnavailableError, match="could not run"):
+            broken.embed(["hello"])
+        monkeypatch.setattr("keepsake.models.embedder.Helper", None)
 
 
 def test_it_is_known_by_its_folder_and_its_short_name():

@@ -8,6 +8,7 @@ import atexit
 import base64
 import hashlib
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -20,7 +21,7 @@ from keepsake.domain.models import Vectors
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation, OnProgress
 from keepsake.models import hub
-from keepsake.models.helpers.process import Helper, HelperEndedError, HelperFailedError
+from keepsake.models.helpers.process import Helper, HelperError
 from keepsake.models.turns import Turns
 
 EMBEDDER_DOWNLOAD_BYTES = 480_000_000
@@ -38,6 +39,9 @@ _SHORTEST_BYTES, _LONGEST_BYTES = 24, 600
 _READ_CHARACTERS = 32_000
 """More than any embedder reads. Cutting here spares the tokenizer a whole book."""
 
+_REST_SECONDS = 60
+"""Failing to load takes as long as loading, which every search would otherwise wait for."""
+
 
 class LocalEmbedder:
     """Loads on first use, and again if its process dies."""
@@ -47,6 +51,7 @@ class LocalEmbedder:
         self._turns = Turns()
         self._helper: Helper | None = None
         self._loaded = False
+        self._failure, self._rests_until = "", 0.0
         self._cache: OrderedDict[bytes, Vectors] = OrderedDict()
         self._cache_lock = threading.Lock()
 
@@ -85,21 +90,22 @@ class LocalEmbedder:
             helper.close()
 
     def _compute(self, batch: Sequence[bytes], retry: bool = True) -> Vectors:
+        was_ready = self.ready
         try:
-            helper = self._helper or self._start()
+            helper = self._helper if was_ready and self._helper else self._start()
             helper.send(texts=[text.decode() for text in batch])
             packed = base64.b64decode(helper.receive()["vectors"])
-        except (HelperEndedError, HelperFailedError) as error:
-            crashed = self._helper is not None and isinstance(error, HelperEndedError)
+        except HelperError as error:
+            stopped_on_purpose = self._helper is None
             self.stop()
-            if crashed and retry:
+            if was_ready and retry and not stopped_on_purpose:
                 return self._compute(batch, retry=False)
-            message = _(
+            self._failure = _(
                 "The embedder “{name}” could not run ({reason}). Check that its files are "
                 "complete and that memory is free, or choose another in Settings."
-            )
-            reason = str(error).rstrip(".") or _("it stopped unexpectedly")
-            raise UnavailableError(message.format(name=self._name, reason=reason)) from error
+            ).format(name=self._name, reason=error.reason)
+            self._rests_until = time.monotonic() + _REST_SECONDS
+            raise UnavailableError(self._failure) from error
         except BaseException:
             # After Ctrl+C, the answer left in the pipe would be taken for the next text's.
             self.stop()
@@ -107,6 +113,7 @@ class LocalEmbedder:
         return np.frombuffer(packed, np.float32).reshape(len(batch), -1)
 
     def _start(self) -> Helper:
+        self.stop()
         folder = embedder_folder(self._name)
         if folder is None:
             message = _(
@@ -114,6 +121,8 @@ class LocalEmbedder:
                 "“keepsake setup”."
             )
             raise UnavailableError(message.format(name=self._name))
+        if time.monotonic() < self._rests_until:
+            raise UnavailableError(self._failure)
         helper = self._helper = Helper("embedding")
         helper.send(folder=str(folder))
         helper.receive()

@@ -5,7 +5,7 @@ from typing import Any
 from keepsake.domain.errors import UnavailableError
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation, OnProgress, Progress
-from keepsake.models.helpers.process import Helper, HelperEndedError, HelperFailedError
+from keepsake.models.helpers.process import Helper, HelperError
 
 
 def download(
@@ -22,13 +22,12 @@ def download(
                 on_progress(Progress(step, report["done"], report["total"]))
                 if report.get("finished"):
                     return
-    except (HelperEndedError, HelperFailedError) as error:
+    except HelperError as error:
         cancel.check()
         message = _(
             "The download failed ({reason}). Check the name, your connection and your free disk "
             "space, then try again."
         )
-        reason = str(error).rstrip(".") or _("it stopped unexpectedly")
-        raise UnavailableError(message.format(reason=reason)) from error
+        raise UnavailableError(message.format(reason=error.reason)) from error
     finally:
         helper.close()

@@ -25,12 +25,12 @@ _QUIET_LIBRARIES = {
 }
 
 
-class HelperEndedError(Exception):
-    """The helper crashed or was killed."""
+class HelperError(Exception):
+    """The helper could not do its work, and said why in a library's words; or it just ended."""
 
-
-class HelperFailedError(Exception):
-    """The helper could not do its work. The message is the library's own, in English."""
+    @property
+    def reason(self) -> str:
+        return str(self).rstrip(".") or _("it stopped unexpectedly")
 
 
 class Helper:
@@ -70,15 +70,15 @@ class Helper:
             self._requests.write(json.dumps(message).encode() + b"\n")
             self._requests.flush()
         except (OSError, ValueError) as error:
-            raise HelperEndedError from error
+            raise HelperError from error
 
     def receive(self) -> dict[str, Any]:
         try:
             message: dict[str, Any] = json.loads(self._answers.readline())
         except (OSError, ValueError) as error:
-            raise HelperEndedError from error
+            raise HelperError from error
         if "error" in message:
-            raise HelperFailedError(message["error"])
+            raise HelperError(message["error"])
         return message
 
     def kill(self) -> None:

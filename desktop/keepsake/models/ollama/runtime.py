@@ -13,7 +13,7 @@ from keepsake.domain.errors import UnavailableError
 from keepsake.domain.models import ModelSettings
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation
-from keepsake.models.helpers.process import Helper, HelperEndedError, HelperFailedError
+from keepsake.models.helpers.process import Helper, HelperError
 from keepsake.models.ollama import hosts
 from keepsake.models.ollama.client import Client
 from keepsake.models.ollama.storage import own_folder, storage_if_free
@@ -53,9 +53,9 @@ class Server:
                 self._wait_until_up(cancel)
         except BaseException as error:
             self.stop()
-            if isinstance(error, HelperEndedError | HelperFailedError | OSError):
+            if isinstance(error, HelperError | OSError):
                 message = _("Ollama did not start ({reason}). Start it yourself, or reinstall it.")
-                reason = str(error) or _("it stopped unexpectedly")
+                reason = error.reason if isinstance(error, HelperError) else error
                 raise UnavailableError(message.format(reason=reason)) from error
             raise
 
@@ -70,9 +70,9 @@ class Server:
         deadline = time.monotonic() + _START_SECONDS
         while not Client(self.url).answers():
             if not self.running:
-                raise HelperFailedError(self._guard.receive()["last_line"])
+                raise HelperError(self._guard.receive()["last_line"])
             if time.monotonic() > deadline:
-                raise HelperFailedError(_("it took too long"))
+                raise HelperError(_("it took too long"))
             cancel.wait(_POLL_SECONDS)
             cancel.check()
 

@@ -44,9 +44,11 @@ class Download(QWidget):
         self.retry_button = button(_("Retry"), self.retry_asked.emit)
         heading = row(self.step, self.amount)
         heading.setStretch(0, 1)
-        status = column(heading, self.bar, self.problem, spacing=4)
-        layout = row(status, self.cancel_button, self.retry_button, spacing=12)
-        layout.setStretch(0, 1)
+        self._running = QWidget()
+        self._running.setLayout(column(heading, self.bar, spacing=4))
+        layout = row(self._running, self.problem, self.cancel_button, self.retry_button, spacing=12)
+        for stretching in (self._running, self.problem):
+            layout.setStretchFactor(stretching, 1)
         self.setLayout(layout)
         workspace.closing.connect(self.cancel)
         self.hide()
@@ -83,7 +85,7 @@ class Download(QWidget):
             self.amount.setText(_("{done} of {total}").format(done=done, total=total))
 
     def _show_running(self, running: bool) -> None:
-        for widget in (self.step, self.amount, self.bar, self.cancel_button):
+        for widget in (self._running, self.cancel_button):
             widget.setVisible(running)
         for widget in (self.problem, self.retry_button):
             widget.setVisible(not running)

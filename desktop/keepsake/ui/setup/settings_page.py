@@ -32,7 +32,7 @@ class ModelSettingsPage(QWidget):
         self.model.activated.connect(lambda: self._save(model=self.model.currentData()))
         self.add_button = button(_("Get a model…"), self._get_model)
         self.status = label(role="muted")
-        self.context = QComboBox()
+        self.context = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.context.setAccessibleName(_("Context size"))
         self.context.activated.connect(
             lambda: self._save(context_tokens=self.context.currentData())
@@ -166,5 +166,5 @@ class ModelSettingsPage(QWidget):
         setup.finished.connect(dialog.accept)
         dialog.setLayout(column(setup, margin=24))
         dialog.finished.connect(self._load)
-        dialog.resize(600, 520)
+        dialog.resize(640, 580)
         dialog.open()

@@ -1,0 +1,215 @@
+"""Tries the Linux installers in dist/ as a newcomer would, on a bare Debian with no network.
+
+    sudo .venv/bin/python -m tests.installers.acceptance [--base FOLDER]
+
+Run it after `bootstrap.py package` and `bootstrap.py setup --starter`. It needs debootstrap,
+iproute2, xvfb, xdotool and imagemagick. The Debian is a chroot, so it has no Python and cannot see
+the checkout. `--base` keeps a bare one for the next run. Screenshots go to build/acceptance/.
+"""
+
+import argparse
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from tests.models.processes import all_ended
+from tests.real_ollama import real_program, starter_file
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+SCREENSHOTS = CHECKOUT / "build" / "acceptance"
+USER, HOME = "1000:1000", "/home/newcomer"
+PASSPHRASE = "seven herons wade at dusk"
+FACT, QUESTION, ANSWER = "My cat is called Biscuit.", "What is my cat called?", "Biscuit"
+PATH = "PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
+QUIET_SECONDS = 4
+
+
+def run(*command, **options):
+    return subprocess.run(list(map(str, command)), check=True, **options)
+
+
+def built(pattern):
+    return max((CHECKOUT / "dist").glob(pattern), key=lambda path: path.stat().st_mtime)
+
+
+class Computer:
+    def __init__(self, root):
+        self.root = root
+        self.home = root / HOME.lstrip("/")
+
+    def as_root(self, *command):
+        environment = ("env", "-i", PATH, "DEBIAN_FRONTEND=noninteractive")
+        run("chroot", self.root, *environment, *command, stdout=subprocess.DEVNULL)
+
+    def as_user(self, *command, **options):
+        environment = ("env", "-i", f"--chdir={HOME}", PATH, f"HOME={HOME}", "LANG=C.UTF-8")
+        return run("chroot", f"--userspec={USER}", self.root, *environment, *command, **options)
+
+    def install(self, *packages):
+        self.as_root("apt-get", "install", "--yes", "--no-install-recommends", *packages)
+
+    def processes(self):
+        found = []
+        for process in psutil.process_iter():
+            with suppress(OSError):
+                if Path(f"/proc/{process.pid}/root").readlink() == self.root:
+                    found.append(process)
+        return found
+
+    def wait_until_idle(self):
+        """A step is over once none of the computer's processes has worked for a while."""
+        deadline, since, before = time.monotonic() + 600, time.monotonic(), self._seconds_worked()
+        while time.monotonic() - since < QUIET_SECONDS:
+            assert time.monotonic() < deadline, "Keepsake never came to rest."
+            time.sleep(0.5)
+            if abs((now := self._seconds_worked()) - before) > 0.25:
+                since, before = time.monotonic(), now
+
+    def _seconds_worked(self):
+        total = 0.0
+        for process in self.processes():
+            with suppress(psutil.Error):
+                total += sum(process.cpu_times()[:2])
+        return total
+
+
+def prepare(computer, base):
+    """All that needs a network: Debian, and the packages that the .deb depends on."""
+    if not base.exists():
+        release = platform.freedesktop_os_release()["VERSION_CODENAME"]
+        run("debootstrap", "--variant=minbase", release, base, stdout=subprocess.DEVNULL)
+    run("cp", "--archive", base, computer.root)
+    for name in ("etc/hosts", "etc/resolv.conf"):
+        shutil.copyfile(Path("/", name), computer.root / name)
+    computer.as_root("useradd", "--create-home", "--uid", "1000", Path(HOME).name)
+    shutil.copyfile(built("*.deb"), computer.root / "tmp/keepsake.deb")
+    computer.as_root("apt-get", "update")
+    computer.install("/tmp/keepsake.deb")
+    print("ok  apt installed the .deb")
+    computer.install("libglib2.0-bin", "shared-mime-info", "desktop-file-utils")  # As any desktop.
+
+    # What someone would carry across an air gap, besides the installer.
+    shutil.copytree(real_program()[0].resolve().parents[1], computer.root / "opt/ollama", True)
+    (computer.root / "usr/local/bin/ollama").symlink_to("/opt/ollama/bin/ollama")
+    shutil.copyfile(starter_file(), computer.home / "model.gguf")
+    shutil.copyfile(built("*.tar.gz"), computer.home / "portable.tar.gz")
+
+
+def try_offline(computer):
+    """Runs in namespaces of its own, where only loopback exists."""
+    assert not any(interface.isup for interface in psutil.net_if_stats().values())
+    run("ip", "link", "set", "lo", "up")
+    for folder in ("proc", "sys", "dev"):
+        run("mount", "--rbind", f"/{folder}", computer.root / folder)
+    try:
+        try_window(computer)
+        try_removal(computer)
+        try_portable(computer)
+    finally:
+        for process in computer.processes():
+            process.kill()
+
+
+def try_window(computer):
+    computer.as_user("keepsake", "setup", "--model-file", "model.gguf")
+    with screen() as display:
+        launch = ("env", f"DISPLAY={display}", "gio")
+        with window(computer, *launch, "launch", "/usr/share/applications/keepsake.desktop") as do:
+            do("welcome")
+            do("passphrase", "key", "space")
+            do("typed", "type", f"{PASSPHRASE}\n{PASSPHRASE}")
+            do("model", "key", "Return")
+            do("chat", "key", "space")
+            do("told", "type", f"{FACT}\n")
+        [vault] = computer.home.rglob("memory.keepsake")
+        vault = Path("/", vault.relative_to(computer.root))
+        with window(computer, *launch, "open", vault) as do:  # By its file type.
+            do("locked")
+            do("unlocked", "type", f"{PASSPHRASE}\n")
+            do("new-conversation", "key", "ctrl+n")
+            do("answered", "type", f"{QUESTION}\n")
+
+    computer.as_user("env", f"KEEPSAKE_PASSPHRASE={PASSPHRASE}", "keepsake", "export", "all.json")
+    exported = json.loads((computer.home / "all.json").read_text("utf-8"))
+    episodes = [memory for memory in exported["memories"] if memory["kind"] == "episode"]
+    told, _, asked, answer = episodes
+    assert (told["text"], asked["text"]) == (FACT, QUESTION)
+    assert told["container_id"] != asked["container_id"]
+    assert ANSWER in answer["text"], answer["text"]
+    print(f"ok  after a restart, in a new conversation: {answer['text']}")
+
+
+def try_removal(computer):
+    [vault] = computer.home.rglob("memory.keepsake")
+    before = vault.read_bytes()
+    computer.as_root("apt-get", "purge", "--yes", "keepsake")
+    assert not (computer.root / "opt/keepsake").exists()
+    assert vault.read_bytes() == before
+    print("ok  removal left the vault")
+
+
+def try_portable(computer):
+    computer.as_user("tar", "--extract", "--file", "portable.tar.gz", "--one-top-level=任意 folder")
+    computer.as_user("任意 folder/keepsake/keepsake", "doctor")
+    print("ok  the portable archive passed doctor with no network")
+
+
+@contextmanager
+def screen():
+    """Reached through the network namespace, since the chroot has its own /tmp."""
+    command = ["Xvfb", "-displayfd", "1", "-ac", "-nolisten", "unix", "-screen", "0", "1280x800x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            os.environ["DISPLAY"] = f":{server.stdout.readline().strip()}"
+            yield os.environ["DISPLAY"]
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def window(computer, *launch):
+    """Gives a function that sends keys, waits, and takes a screenshot. Quits afterwards."""
+
+    def do(name, *keys):
+        if keys:
+            run("xdotool", *keys)
+        computer.wait_until_idle()
+        number = len(list(SCREENSHOTS.iterdir())) + 1
+        run("import", "-window", "root", SCREENSHOTS / f"{number:02}-{name}.png")
+
+    computer.as_user(*launch)
+    find = ("search", "--sync", "--onlyvisible", "--class", "keepsake")
+    run("xdotool", *find, "windowfocus", "--sync", timeout=120)
+    yield do
+    run("xdotool", "key", "ctrl+q")
+    assert all_ended(computer.processes()), "Something outlived the window."
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--base", type=Path)
+    parser.add_argument("--offline-in", type=Path, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.offline_in:
+        try_offline(Computer(options.offline_in))
+        return
+    shutil.rmtree(SCREENSHOTS, ignore_errors=True)
+    SCREENSHOTS.mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch).resolve() / "computer"
+        prepare(Computer(root), options.base or Path(scratch, "base"))
+        again = (sys.executable, "-m", __spec__.name, "--offline-in", root)
+        run("unshare", "--net", "--mount", *again, cwd=CHECKOUT)
+
+
+if __name__ == "__main__":
+    main()
