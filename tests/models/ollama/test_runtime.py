@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -40,10 +41,11 @@ def installed(none_running, monkeypatch):
 
 
 def server_at(url):
-    children = psutil.Process().children(recursive=True)
-    serving = [child for child in children if child.cmdline()[1:] == ["serve"]]
-    [found] = [child for child in serving if url.endswith(child.environ()["OLLAMA_HOST"])]
-    return found
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):  # Its probes for graphics cards come and go.
+            if child.cmdline()[1:] == ["serve"] and url.endswith(child.environ()["OLLAMA_HOST"]):
+                return child
+    raise AssertionError(f"No process serves {url}")
 
 
 def test_a_running_ollama_comes_first(ollama, monkeypatch):
