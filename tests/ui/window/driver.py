@@ -51,7 +51,7 @@ class App:
         )
 
     def click(self, widget):
-        assert widget.isVisible()
+        self.qtbot.waitUntil(widget.isVisible)
         assert widget.isEnabled()
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
 

@@ -27,6 +27,8 @@ class Colours:
     warning: str
     danger: str
     mark: str
+    ticked: str
+    """Behind the white tick of a check box."""
 
 
 LIGHT = Colours(
@@ -42,6 +44,7 @@ LIGHT = Colours(
     warning="#fcf0d4",
     danger="#b3261e",
     mark="#ffe28a",
+    ticked="#1f6f63",
 )
 DARK = Colours(
     page="#1b1d1c",
@@ -56,6 +59,7 @@ DARK = Colours(
     warning="#463b1e",
     danger="#f2968f",
     mark="#6b5713",
+    ticked="#358b7c",
 )
 
 
