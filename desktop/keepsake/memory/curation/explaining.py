@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from keepsake.domain.memories import Kind, Span, State, StoredMemory
 from keepsake.memory.curation.listing import Listed, listed, without_secrets
-from keepsake.memory.learning import timeline
+from keepsake.memory.learning import facts, timeline
 from keepsake.memory.recall.service import Recall
 from keepsake.vault import browsing, lineage, memories
 from keepsake.vault.database import Database
@@ -13,6 +13,7 @@ from keepsake.vault.transaction import Transaction
 
 _RELATED = 4
 _CANDIDATES = 20
+_HEIRS_TRIED = 20
 _OPENING = 40  # Characters, by which a text is recognised inside another.
 
 
@@ -85,25 +86,14 @@ def _overlap(one: str, other: str) -> bool:
 
 
 def _values(tx: Transaction, fact: StoredMemory) -> list[StoredMemory]:
-    """In a slot of many values, such as pets, only those that replaced each other belong here."""
+    """An earlier value is shown on the timeline of the fact that stands in its place."""
     subject, slot, value = timeline.parts(fact)
-    others = [
+    others = timeline.neighbours(tx, subject, slot) if fact.state == State.SUPERSEDED else []
+    heirs = [
         other
-        for other in timeline.neighbours(tx, subject, slot)
-        if other.id != fact.id and other.state in timeline.IN_PROFILE
+        for other in others
+        if other.state == State.ACTIVE and (other.edited or timeline.conflicts(other, slot, value))
     ]
-    line = [fact, *(other for other in others if _same_matter(other, slot, value))]
-    for member in line:  # It grows as it is read, to follow a chain of corrections.
-        line += [other for other in others if other not in line and _hand_over(member, other)]
-    if len(line) == 1:
-        return []
-    return sorted(line, key=lambda each: (each.state == State.ACTIVE, each.at), reverse=True)
-
-
-def _same_matter(other: StoredMemory, slot: str, value: str) -> bool:
-    return timeline.conflicts(other, slot, value) or timeline.repeats(other, slot, value)
-
-
-def _hand_over(one: StoredMemory, other: StoredMemory) -> bool:
-    pairs = ((one, other), (other, one))
-    return any(later.edited and earlier.valid_until == later.at for earlier, later in pairs)
+    lines = ([*facts.history(tx, last.id), last] for last in [*heirs[-_HEIRS_TRIED:], fact])
+    line = next(line for line in lines if fact.id in {each.id for each in line})
+    return line[::-1] if len(line) > 1 else []

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
 from keepsake.ui.browser.rows import Heading, Row
@@ -14,6 +14,7 @@ INSET = 12
 _ICON = 16
 _DISC = 28
 _GAP = 8
+_RADIUS = 7
 _LONGEST_LINE = 780  # About 110 letters. The eye loses its place in longer lines.
 _PARAGRAPHS_KEPT = 128
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
@@ -140,10 +141,17 @@ class FactLook(CardLook):
         self._paragraph(row, area.width()).draw(painter, area.left(), area.top(), _ink(row))
 
 
-def fill(painter: QPainter, rect: QRect, colour: str, radius: int) -> None:
+def fill(painter: QPainter, rect: QRect, colour: str, radius: int = _RADIUS) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(colour))
     painter.drawRoundedRect(rect, radius, radius)
+
+
+def ring(painter: QPainter, rect: QRect) -> None:
+    """Marks what has the keyboard's focus."""
+    painter.setPen(QColor(colours().accent))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), _RADIUS, _RADIUS)
 
 
 def _ink(row: Row) -> str:

@@ -4,7 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from keepsake.domain.memories import Span
+
+Run = tuple[int, int]
+"""The first and last position of a stretch of a list."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +61,25 @@ class Outline:
                 self.keys.append(key)
             self.keys += ids
         self.positions = dict(zip(self.keys, range(len(self.keys)), strict=True))
+        self._array = np.array(self.keys, np.int64)
 
     @classmethod
     def of(cls, ids: Sequence[int]) -> Self:
         return cls([(None, ids)])
+
+    def ids_in(self, runs: Iterable[Run]) -> list[int]:
+        chosen = np.zeros(len(self.keys), bool)
+        for top, bottom in runs:
+            chosen[top : bottom + 1] = True
+        ids: list[int] = self._array[chosen & (self._array >= 0)].tolist()
+        return ids
+
+    def runs_of(self, ids: Sequence[int]) -> list[Run]:
+        """The fewest runs that cover these rows and no others. They may cover headings."""
+        rows = np.flatnonzero(self._array >= 0)
+        chosen = np.isin(self._array[rows], np.array(ids, np.int64))
+        edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
+        return list(zip(rows[edges[::2]].tolist(), rows[edges[1::2] - 1].tolist(), strict=True))
 
     def heading_above(self, row_id: int | None) -> Heading | None:
         above = self.keys[: self.positions.get(row_id or 0, 0)]

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QRect, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from keepsake.ui.browser.looks import CardLook, fill
+from keepsake.ui.browser.looks import CardLook, fill, ring
 from keepsake.ui.browser.model import MARGIN, Index, LoadRows, PagedModel
-from keepsake.ui.browser.rows import Heading, Outline, Row
+from keepsake.ui.browser.rows import Heading, Outline, Row, Run
 from keepsake.ui.kit.tasks import Tasks
 from keepsake.ui.kit.theme import colours
 
 _Flag = QItemSelectionModel.SelectionFlag
-_RADIUS = 7
 _SCROLL_STEP = 24
 _STYLE = "QTableView { border: none; } QScrollBar::handle:disabled { background: none; }"
 
@@ -40,7 +39,8 @@ class PagedList(QTableView):
         self.look = look or CardLook()
         self.rows = PagedModel(tasks, load_rows, self)
         self._hovered = -1
-        self._restoring = False
+        self._runs: list[Run] = []
+        self._adjusting = False
         self.setModel(self.rows)
         self.setAccessibleName(name)
         self.setStyleSheet(_STYLE)
@@ -100,8 +100,7 @@ class PagedList(QTableView):
         return key if position >= 0 and (key := self.outline.keys[position]) >= 0 else None
 
     def selected_ids(self) -> list[int]:
-        keys, runs = self.outline.keys, sorted(self._selected_runs())
-        return [key for top, bottom in runs for key in keys[top : bottom + 1] if key >= 0]
+        return self.outline.ids_in(self._runs)
 
     def go_to(self, row_id: int) -> bool:
         """Select a row and scroll to it, if it is listed."""
@@ -116,13 +115,14 @@ class PagedList(QTableView):
         # One callback for all rows: each call from Qt into Python waits for any busy thread.
         first, last = self._on_screen()
         self.rows.want(first, last)
-        runs, current = self._selected_runs(), self.currentIndex().row()
+        runs = [(top, bottom) for top, bottom in self._runs if top <= last and bottom >= first]
+        current = self.currentIndex().row()
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for position in range(first, last + 1):
                 if (rect := self._rect(position)).intersects(event.rect()):
                     selected = any(top <= position <= bottom for top, bottom in runs)
-                    focused = position == current and self.hasFocus()
+                    focused = position == current and self._shows_focus()
                     self._paint(painter, position, rect, selected, focused)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -159,7 +159,7 @@ class PagedList(QTableView):
         self.typed.emit(search)
 
     def currentChanged(self, current: Index, previous: Index) -> None:
-        if not self._restoring:
+        if not self._adjusting:
             super().currentChanged(current, previous)
             if (row_id := self.current_id()) is not None:
                 self.current_changed.emit(row_id)
@@ -167,7 +167,10 @@ class PagedList(QTableView):
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         # Qt's own would list every selected cell whenever a screen reader is running.
         self.viewport().update()
-        if not self._restoring:
+        if not self._adjusting:
+            selection = self.selectionModel().selection()
+            runs = map(selection.at, range(selection.count()))
+            self._runs = [(run.top(), run.bottom()) for run in runs]
             self.selection_changed.emit()
 
     def _use_font(self) -> None:
@@ -182,41 +185,30 @@ class PagedList(QTableView):
         anchor = next((key for key in shown if key in outline.positions), None)
         top = 0 if anchor is None else self.rect_of(anchor).top()
         place = self.currentIndex().row()
-        self._restoring = True
+        self._adjusting = True
         self.rows.replace(outline)
         self.updateGeometries()
-        self.selectionModel().select(self._selection_of(selected), _Flag.Select)
+        self._select(outline.runs_of(selected) if selected else [])
         if current is not None and outline.keys:
             position = outline.positions.get(current, min(place, len(outline.keys) - 1))
             self.selectionModel().setCurrentIndex(self.rows.index(position), _Flag.NoUpdate)
         if scrolled and anchor is not None:
             self._hold(outline.positions[anchor], top)
-        self._restoring = False
+        self._adjusting = False
         self.selection_changed.emit()
 
-    def _selection_of(self, ids: list[int]) -> QItemSelection:
-        runs: list[list[int]] = []
-        keys, positions = self.outline.keys, self.outline.positions
-        for position in sorted(positions[key] for key in ids if key in positions):
-            if runs and position - runs[-1][1] <= 1 + (keys[position - 1] < 0):
-                runs[-1][1] = position
-            else:
-                runs.append([position, position])
+    def _select(self, runs: list[Run]) -> None:
         selection = QItemSelection()
         for top, bottom in runs:
             selection.select(self.rows.index(top), self.rows.index(bottom))
-        return selection
-
-    def _selected_runs(self) -> list[tuple[int, int]]:
-        selection = self.selectionModel().selection()
-        runs = (selection.at(index) for index in range(selection.count()))
-        return [(run.top(), run.bottom()) for run in runs]
+        self.selectionModel().select(selection, _Flag.Select)
+        self._runs = runs
 
     def _fit(self, margin: int = MARGIN) -> None:
         """Give the rows near the screen their true heights, without moving what is on it."""
-        if self._restoring:
+        if self._adjusting:
             return
-        self._restoring = True
+        self._adjusting = True
         bar, first = self.verticalScrollBar(), max(0, self.rowAt(0))
         top, at_end = self.rowViewportPosition(first), 0 < bar.value() == bar.maximum()
         width, room = self.viewport().width(), self.viewport().height() - top
@@ -235,7 +227,7 @@ class PagedList(QTableView):
                 bar.setValue(bar.maximum())
             if follows:
                 self.scrollTo(self.currentIndex())
-        self._restoring = False
+        self._adjusting = False
         self.viewport().update()
         self.laid_out.emit()
 
@@ -260,15 +252,16 @@ class PagedList(QTableView):
             rect = rect.adjusted(0, 10, 0, -1)
         elif selected or hovered or (item and item.featured):
             shade = colours().selected if selected else colours().card
-            fill(painter, rect.adjusted(0, 1, 0, -1), shade, _RADIUS)
+            fill(painter, rect.adjusted(0, 1, 0, -1), shade)
         if isinstance(item, Row):
             self.look.paint_row(painter, item, rect)
-        if focused and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange) | (
-            not selected and isinstance(item, Row)
-        ):
-            painter.setPen(QColor(colours().accent))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 1.5, -0.5, -1.5), _RADIUS, _RADIUS)
+        if focused:
+            ring(painter, rect.adjusted(0, 1, 0, -1))
+
+    def _shows_focus(self) -> bool:
+        """The selection says enough, until the keyboard has moved the focus."""
+        by_keyboard = self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+        return self.hasFocus() and (by_keyboard or self.current_id() is None or not self._runs)
 
     def _hover(self, position: int) -> None:
         if position != self._hovered:

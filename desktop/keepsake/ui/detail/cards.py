@@ -1,16 +1,15 @@
 """The pieces of the detail pane. They draw their own text, so none of it can be taken as markup."""
 
-from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from keepsake.domain.memories import Span
-from keepsake.ui.browser.looks import fill
+from keepsake.ui.browser.looks import fill, ring
 from keepsake.ui.browser.typesetting import Paragraph, sized
 from keepsake.ui.kit.theme import colours
 
 _PADDING = 7
-_RADIUS = 7
 _NARROWEST = 120
 
 
@@ -50,15 +49,12 @@ class Card(QAbstractButton):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.underMouse():
-                fill(painter, self.rect(), colours().selected, _RADIUS)
+                fill(painter, self.rect(), colours().selected)
             self.decorate(painter)
             words.draw(painter, self.indent, _PADDING, colours().text)
             caption.draw(painter, self.indent, _PADDING + words.height + 1, self.caption_colour())
             if self.hasFocus():
-                painter.setPen(QColor(colours().accent))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                outline = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
-                painter.drawRoundedRect(outline, _RADIUS, _RADIUS)
+                ring(painter, self.rect())
 
     def decorate(self, painter: QPainter) -> None:
         """Draws behind the text."""
@@ -86,7 +82,7 @@ class QuoteCard(Card):
 
     def decorate(self, painter: QPainter) -> None:
         if not self.underMouse():
-            fill(painter, self.rect(), colours().page, _RADIUS)
+            fill(painter, self.rect(), colours().page)
         bar = QRect(8, _PADDING + 2, 3, self.height() - 2 * _PADDING - 4)
         fill(painter, bar, colours().accent, 1)
 
