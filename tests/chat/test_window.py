@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from keepsake.chat.budget import Budget, Pace
@@ -59,7 +61,7 @@ def test_turns_are_paged_out_in_blocks_into_a_summary(vault, small_window):
     small_window.responder = lambda request: small_talk(len(small_window.requests))
     requests = [ask(vault, small_window, "The venue for the gala is Marlow Hall, room 12.")]
     requests += [ask(vault, small_window, small_talk(turn)) for turn in range(100, 125)]
-    breaks = sum(not extends(b, a) for a, b in zip(requests, requests[1:], strict=False))
+    breaks = sum(not extends(b, a) for a, b in pairwise(requests))
     assert 1 <= breaks <= 6
     assert all(fits(small_window, request) for request in requests)
     system, first_turn, *_rest = requests[-1]["messages"]
@@ -73,9 +75,9 @@ def test_turns_are_paged_out_in_blocks_into_a_summary(vault, small_window):
 def test_a_tokenizer_that_counts_more_is_allowed_for(vault, small_window):
     small_window.count_tokens = lambda request: len(prompt_text(request)) // 2
     record_talk(vault, "c", turns=40)
-    assert fits(small_window, ask(vault, small_window, "And then?"))
+    ask(vault, small_window, "And then?")
     refused = len(small_window.requests) - 1
-    ask(vault, small_window, "And after that?")
+    assert fits(small_window, ask(vault, small_window, "And after that?"))
     assert refused >= 1
     assert len(small_window.requests) == refused + 2
 

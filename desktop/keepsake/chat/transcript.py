@@ -19,7 +19,6 @@ class Given:
 
     id: int
     kind: Kind
-    origin: Origin
     words: str
     citation: str
     """The file and page of a passage."""
@@ -39,8 +38,7 @@ class Turn:
     documents: tuple[Container, ...] = ()
     matched: tuple[Given, ...] | None = None
     """None unless this is a reply that was written here."""
-    also_given: int = 0
-    """How many more memories stood in the prompt: the profile, instructions and earlier notes."""
+    has_record: bool = False
     abridged: bool = False
     """Whether the message that this answers was too long for the window."""
 
@@ -71,8 +69,9 @@ def turns(tx: Transaction, conversation: Conversation, found: Sequence[StoredMem
             tuple(_steady(fact) for fact in facts if fact.sources[0] == memory.id),
             tuple(conversations.attached_to(tx, memory.id)),
         )
-        record = conversation.record_of(tx, memory.id)
-        shown.append(_with_record(tx, turn, record) if record else turn)
+        if memory.origin == Origin.ASSISTANT:
+            turn = _with_given(tx, turn, conversation.record_of(tx, memory.id))
+        shown.append(turn)
     return shown
 
 
@@ -93,12 +92,20 @@ def sight(tx: Transaction, conversation: Conversation, reply_id: int) -> Sight |
     return Sight(record, {part: _given(tx, quotes, private) for part, quotes in parts.items()})
 
 
-def _with_record(tx: Transaction, turn: Turn, record: Record) -> Turn:
+def _with_given(tx: Transaction, turn: Turn, record: Record | None) -> Turn:
+    if record is None:  # A reply from a restored export keeps only the ids that it was given.
+        quotes = tuple(map(Quote.of, lineage.given_to(tx, turn.id)))
+        return replace(turn, matched=_given(tx, quotes) or None)
     matched = {quote.id: quote for quote in record.matched}
+    # A fact from the profile block may be behind an answer without having matched the question.
+    said = turn.text.casefold()
+    for fact in memories.get_many(tx, (quote.id for quote in record.layout.profile)):
+        if fact.value and fact.value.casefold() in said:
+            matched.setdefault(fact.id, Quote.of(fact))
     return replace(
         turn,
         matched=_given(tx, tuple(matched.values())),
-        also_given=len(record.given) - len(matched),
+        has_record=True,
         abridged=bool(record.layout.turns[-1].spans),
     )
 
@@ -116,7 +123,7 @@ def _one(tx: Transaction, quote: Quote, memory: StoredMemory) -> Given:
     citation = ""
     if memory.kind == Kind.PASSAGE and memory.container_id:
         citation = wording.citation(memory, containers.get(tx, memory.container_id).title)
-    return Given(memory.id, memory.kind, memory.origin, words, citation, changed)
+    return Given(memory.id, memory.kind, words, citation, changed)
 
 
 def _is_news(fact: StoredMemory) -> bool:

@@ -59,4 +59,4 @@ def test_a_long_code_block_stays_code_in_every_piece():
     pieces = split("```py\n" + "total = *a* + 1\n\n" * 600 + "```\n\nDone.")
     assert len(pieces) > 3
     assert not any("<em>" in to_html(piece) for piece in pieces)
-    assert to_html(pieces[-1]).endswith("<p>Done.</p>\n")
+    assert to_html(pieces[-1]).endswith("<p>Done.</p>")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QLabel, QLayout, QPushButton, QSizePolicy
 
 from keepsake.domain.text import shortened
@@ -11,13 +11,16 @@ from keepsake.ui.kit.widgets import Role, tooltip, with_role
 
 _LONGEST = 200
 _LINK_PADDING = 12
+_ICON_WIDTH = 22
 _NARROWEST = 40
 
 
 class Link(QPushButton):
-    def __init__(self, text: str, clicked: Callable[[], object]) -> None:
+    def __init__(self, text: str, clicked: Callable[[], object], icon: QIcon | None = None) -> None:
         super().__init__(autoDefault=False)
         with_role(self, "link")
+        self._padding = _LINK_PADDING + (_ICON_WIDTH if icon else 0)
+        self.setIcon(icon or QIcon())
         self.full_text = shortened(text, _LONGEST)
         self.setAccessibleName(self.full_text)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -26,14 +29,14 @@ class Link(QPushButton):
         self.clicked.connect(lambda: clicked())
 
     def sizeHint(self) -> QSize:
-        width = self.fontMetrics().horizontalAdvance(self.full_text) + _LINK_PADDING + 2
+        width = self.fontMetrics().horizontalAdvance(self.full_text) + self._padding + 2
         return QSize(width, super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
         return QSize(_NARROWEST, super().sizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        room = self.width() - _LINK_PADDING
+        room = self.width() - self._padding
         shown = self.fontMetrics().elidedText(self.full_text, Qt.TextElideMode.ElideRight, room)
         self.setText(shown.replace("&", "&&"))
         self.setToolTip("" if shown == self.full_text else tooltip(self.full_text))

@@ -5,25 +5,34 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from keepsake.chat.transcript import Given, Turn
 from keepsake.domain.concerns import Concern, Reason
-from keepsake.domain.memories import ASSISTANT, Origin, State, StoredMemory
-from keepsake.domain.translation import _, plural
-from keepsake.memory.learning import facts
-from keepsake.ui.chat.links import Caption, Link, empty
+from keepsake.domain.memories import ASSISTANT, Kind, Origin, State, StoredMemory
+from keepsake.domain.translation import _
+from keepsake.memory.learning import facts, slots
+from keepsake.ui.chat.links import Link, empty
+from keepsake.ui.kit.icons import icon
 from keepsake.ui.kit.markdown import MarkdownView
 from keepsake.ui.kit.widgets import button, column, day_text, icon_button, label, row, with_role
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.review.wording import headline
 
-_LISTED_MEMORIES = 4
+_LISTED_MEMORIES = 5
 _FOLDED_CHARACTERS = 1500
-_USER_INDENT = 64
+_USER_INDENT = 24
+_MARKED_MS = 2500
+_ICONS = {
+    Kind.SLOT: "profile",
+    Kind.EPISODE: "episodes",
+    Kind.SUMMARY: "summaries",
+    Kind.PASSAGE: "documents",
+}
 _PADDING = 10
+_FRAME_AND_CURSOR = 8
 
 
 @dataclass(frozen=True)
@@ -48,15 +57,11 @@ class TurnView(QWidget):
         self._workspace = workspace
         self._actions = actions
         self._can_retry = self._unfolded = False
-        self._notes = column(spacing=2)
-        self.status.hide()
-        self.setAccessibleName(_("Keepsake's reply") if self.is_reply else _("Your message"))
-        self._frame = with_role(QFrame(), None if self.is_reply else "card")
-        self._padding = column(self.body, margin=0 if self.is_reply else _PADDING)
-        self._frame.setLayout(self._padding)
-        layout = column(self.status, self._frame, self._notes, spacing=4)
-        layout.setContentsMargins(0 if self.is_reply else _USER_INDENT, 0, 0, 0)
-        self.setLayout(layout)
+        self._frame = QFrame()
+        self._padding = column(self.body)
+        self._notes = column(spacing=4)
+        self._buttons = row(spacing=0)
+        self._lay_out()
 
     def show_progress(self, text: str, lines: Sequence[str]) -> None:
         self.status.setText("\n".join(lines))
@@ -69,29 +74,96 @@ class TurnView(QWidget):
             self._draw(turn)
 
     def mark(self) -> None:
-        """Stand out, as the turn that was looked for."""
-        with_role(self._frame, "warning")
-        self._padding.setContentsMargins(_PADDING, _PADDING, _PADDING, _PADDING)
+        """Stand out for a moment, as the turn that was looked for."""
+        self._set_marked(True)
+        QTimer.singleShot(_MARKED_MS, self, partial(self._set_marked, False))
+
+    def _lay_out(self) -> None:
+        self.setAccessibleName(_("Keepsake's reply") if self.is_reply else _("Your message"))
+        self.status.hide()
+        self._frame.setLayout(self._padding)
+        self._set_marked(False)
+        if self.is_reply:
+            self.setLayout(column(self.status, self._frame, self._notes, self._buttons, spacing=4))
+            return
+        bubble = row(None, column(None, self._buttons, margin=4), self._frame, spacing=0)
+        bubble.setStretchFactor(self._frame, 1000)
+        layout = column(self.status, bubble, self._notes, spacing=4)
+        layout.setContentsMargins(_USER_INDENT, 0, 0, 0)
+        self.setLayout(layout)
+
+    def _set_marked(self, marked: bool) -> None:
+        with_role(self._frame, "warning" if marked else None if self.is_reply else "card")
+        padding = 0 if self.is_reply and not marked else _PADDING
+        self._padding.setContentsMargins(padding, padding, padding, padding)
+        self._frame.style().unpolish(self._frame)
         self._frame.style().polish(self._frame)
 
     def _draw(self, turn: Turn) -> None:
-        folded = not (self.is_reply or self._unfolded) and len(turn.text) > _FOLDED_CHARACTERS
-        self.body.set_text(f"{turn.text[:_FOLDED_CHARACTERS]}…" if folded else turn.text)
+        empty(self._notes)
+        empty(self._buttons)
+        self.memory_links, self.buttons = [], {}
         if turn.speaker:
             self.show_progress(self.body.text(), [turn.speaker])
-        empty(self._notes)
-        self.memory_links, self.buttons = [], {}
-        for document in turn.documents:
-            caption = Caption("muted")
-            caption.say(_("Attached: {name}").format(name=document.title))
-            self._notes.addWidget(caption)
+        if self.is_reply:
+            self._draw_reply(turn)
+        else:
+            self._draw_message(turn)
         if turn.concern:
             self._notes.addWidget(self._held_notice(turn.concern))
+
+    def _draw_message(self, turn: Turn) -> None:
+        folded = not self._unfolded and len(turn.text) > _FOLDED_CHARACTERS
+        self.body.set_text(f"{turn.text[:_FOLDED_CHARACTERS]}…" if folded else turn.text)
+        lines = turn.text[:_FOLDED_CHARACTERS].expandtabs(16).splitlines()
+        widest = max(map(self.fontMetrics().horizontalAdvance, lines), default=0)
+        self._frame.setMaximumWidth(widest + 2 * _PADDING + _FRAME_AND_CURSOR)
+        edit = partial(self._actions.edit, turn.id)
+        self._add_button("edit", icon_button("edit", _("Edit and resend"), edit))
+        self._add_button("copy", icon_button("copy", _("Copy"), self._copy))
+        if folded:
+            self.buttons["unfold"] = button(_("Show all"), self._unfold, "link")
+            self._notes.addLayout(row(None, self.buttons["unfold"]))
+        for document in turn.documents:
+            self._notes.addWidget(_aside(_("Attached: {name}").format(name=document.title)))
         for fact in turn.learned:
             self._note_learned(fact)
-        if self.is_reply:
-            self._note_given(turn)
-        self._notes.addLayout(self._button_row(turn, folded))
+
+    def _draw_reply(self, turn: Turn) -> None:
+        self.body.set_text(turn.text)
+        if turn.incomplete:
+            self._notes.addWidget(label(_("This reply is incomplete."), "error"))
+        if turn.abridged:
+            note = _("The message was too long for the model, which read only parts of it.")
+            self._notes.addWidget(label(note, "muted"))
+        if turn.matched:
+            self._notes.addLayout(row(self._memory_card(turn.matched), None))
+        self._add_button("copy", icon_button("copy", _("Copy"), self._copy))
+        if self._can_retry:
+            self._add_button("retry", icon_button("retry", _("Retry"), self._actions.retry))
+        if turn.matched == ():
+            self._buttons.addSpacing(6)
+            self._buttons.addWidget(label(_("No memory matched"), "muted", wrap=False))
+        if turn.has_record:
+            self._buttons.addSpacing(6)
+            show = partial(self._actions.show_sight, turn.id)
+            self._add_button("sight", Link(_("What the model saw"), show))
+        self._buttons.addStretch(1)
+
+    def _memory_card(self, matched: Sequence[Given]) -> QWidget:
+        heading = _("Memories given to the model")
+        if len(matched) > _LISTED_MEMORIES:
+            heading = _("Memories given to the model, the first {shown} of {count}").format(
+                shown=_LISTED_MEMORIES, count=len(matched)
+            )
+        title = label(heading, "muted", wrap=False)
+        title.setIndent(5)
+        layout = column(title, margin=6, spacing=0)
+        for given in matched[:_LISTED_MEMORIES]:
+            layout.addLayout(row(self._link(given_text(given), given.id, _ICONS[given.kind]), None))
+        card = with_role(QFrame(), "card")
+        card.setLayout(layout)
+        return card
 
     def _held_notice(self, concern: Concern) -> QWidget:
         if concern.reason == Reason.HELD_SOURCE:
@@ -108,54 +180,32 @@ class TurnView(QWidget):
     def _note_learned(self, fact: StoredMemory) -> None:
         if fact.state == State.HELD:
             suggestion = _("Suggested in Review: {fact}").format(fact=fact.text)
-            self._notes.addLayout(row(Link(suggestion, self._open_review), None))
+            self._notes.addLayout(row(None, Link(suggestion, self._open_review)))
             return
         text = _("From now on: {fact}") if fact.subject == ASSISTANT else _("Remembered: {fact}")
-        self.memory_links.append(self._link(text.format(fact=fact.text), fact.id))
+        words = fact.value if fact.slot in (slots.REMINDER, slots.NOTE) else fact.text
+        link = self._link(text.format(fact=words), fact.id, _ICONS[fact.kind])
         self.buttons["undo"] = button(_("Undo"), partial(self._unlearn, fact.id), "link")
-        self._notes.addLayout(row(self.memory_links[-1], self.buttons["undo"], None, spacing=2))
+        self._notes.addLayout(row(None, link, self.buttons["undo"], spacing=2))
         if fact.due_on:
             day = day_text(datetime.combine(fact.due_on, time(12)))
             note = _("This shows in the window on {day}. There is no alarm or notification.")
-            self._notes.addWidget(label(note.format(day=day), "muted"))
+            self._notes.addWidget(_aside(note.format(day=day)))
+        elif fact.slot == slots.REMINDER:
+            self._notes.addWidget(_aside(_("It names no day, and there is no alarm.")))
 
-    def _note_given(self, turn: Turn) -> None:
-        if turn.incomplete:
-            self._notes.addWidget(label(_("This reply is incomplete."), "error"))
-        if turn.abridged:
-            note = _("The message was too long for the model, which read only parts of it.")
-            self._notes.addWidget(label(note, "muted"))
-        for given in (turn.matched or ())[:_LISTED_MEMORIES]:
-            self.memory_links.append(self._link(given_text(given), given.id))
-            self._notes.addLayout(row(self.memory_links[-1], None))
+    def _add_button(self, name: str, made: QWidget) -> None:
+        self.buttons[name] = made
+        self._buttons.addWidget(made)
 
-    def _button_row(self, turn: Turn, folded: bool) -> QHBoxLayout:
-        def add(name: str, made: QWidget) -> None:
-            self.buttons[name] = made
-            layout.addWidget(made)
+    def _link(self, text: str, memory_id: int, icon_name: str) -> Link:
+        show = partial(self._workspace.show_memory.emit, memory_id)
+        self.memory_links.append(Link(text, show, icon(icon_name)))
+        return self.memory_links[-1]
 
-        layout = row(spacing=2)
-        if folded:
-            add("unfold", button(_("Show all"), self._unfold, "link"))
-        if not self.is_reply:
-            layout.addStretch(1)
-            add("edit", _small("edit", _("Edit and resend"), partial(self._actions.edit, turn.id)))
-        add(
-            "copy",
-            _small("copy", _("Copy"), lambda: QGuiApplication.clipboard().setText(turn.text)),
-        )
-        if self._can_retry:
-            add("retry", _small("retry", _("Retry"), self._actions.retry))
-        if turn.matched is not None:
-            layout.addSpacing(6)
-            layout.addWidget(label(_given_count(turn), "muted", wrap=False))
-            add("sight", Link(_("What the model saw"), partial(self._actions.show_sight, turn.id)))
-        if self.is_reply:
-            layout.addStretch(1)
-        return layout
-
-    def _link(self, text: str, memory_id: int) -> Link:
-        return Link(text, partial(self._workspace.show_memory.emit, memory_id))
+    def _copy(self) -> None:
+        assert self.turn
+        QGuiApplication.clipboard().setText(self.turn.text)
 
     def _unfold(self) -> None:
         assert self.turn
@@ -174,17 +224,7 @@ def given_text(given: Given) -> str:
     return f"{given.citation}: {given.words}" if given.citation else given.words
 
 
-def _given_count(turn: Turn) -> str:
-    if count := len(turn.matched or ()):
-        return plural("{count} memory matched", "{count} memories matched", count).format(
-            count=count
-        )
-    if turn.also_given:
-        return _("No memory matched; {count} given as background").format(count=turn.also_given)
-    return _("No memory matched")
-
-
-def _small(name: str, text: str, clicked: Callable[[], object]) -> QToolButton:
-    made = icon_button(name, text, clicked)
-    made.setCursor(Qt.CursorShape.PointingHandCursor)
+def _aside(text: str) -> QWidget:
+    made = label(text, "muted")
+    made.setAlignment(Qt.AlignmentFlag.AlignRight)
     return made

@@ -17,6 +17,7 @@ PIECE_CHARACTERS = 3000
 """A piece of this size is parsed and laid out in a few milliseconds, even as a table."""
 _SLICE_SECONDS = 0.015
 _LONGEST_LANGUAGE = 20
+_LIST_INDENT = 26
 _FENCE = re.compile(r" {0,3}(`{3,20}|~{3,20})([^`]*)$")
 _OPENABLE = re.compile(r"(?i)https?://|mailto:")
 _SHEET = """
@@ -25,14 +26,14 @@ _SHEET = """
     pre {{ white-space: pre-wrap; background-color: {colours.side}; }}
     code {{ background-color: {colours.side}; }}
     blockquote {{ color: {colours.muted}; margin-left: 16px; }}
-    table {{ border-collapse: collapse; }}
+    table {{ border-collapse: collapse; margin-top: 8px; }}
     td, th {{ border: 1px solid {colours.line}; padding: 3px 8px; }}
     a {{ color: {colours.accent}; }}
 """
 
 
 def to_html(markdown: str) -> str:
-    return str(_parser().render(markdown)).replace("\n</code></pre>", "</code></pre>")
+    return str(_parser().render(markdown)).rstrip().replace("\n</code></pre>", "</code></pre>")
 
 
 def split(text: str, *, fences: bool = True) -> list[str]:
@@ -115,6 +116,7 @@ class _Piece(QTextBrowser):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.resize(view.width(), 0)
         self.document().setDocumentMargin(0)
+        self.document().setIndentWidth(_LIST_INDENT)
         self.anchorClicked.connect(self._offer)
         self.highlighted.connect(self._hint)
 
