@@ -68,14 +68,16 @@ def test_a_statement_that_is_not_learned_yet_goes_with_the_fact(scene, forgettin
 
 def test_a_message_takes_the_facts_that_rest_on_it_alone(scene, forgetting):
     first, second = scene.say("I play the oboe and love figs."), scene.say("I do love figs.", "b")
-    scene.fact("instrument", "oboe", first)
+    oboe = scene.fact("instrument", "oboe", first)
     figs = scene.fact("likes", "figs", first)
     scene.database.write(lineage.link, figs.id, second.id)
+    question = scene.say("Which instrument do I play?", "c")
+    scene.database.write(lineage.link, oboe.id, question.id)
     corrected = scene.fact("hobby", "bassoon", first, edited=True)
 
     forgetting.forget([first.id])
 
-    assert scene.texts() == [second.text, figs.text, corrected.text]
+    assert scene.texts() == [second.text, figs.text, question.text, corrected.text]
 
 
 def test_replies_go_if_they_answer_or_repeat_it(scene, forgetting):

@@ -2,48 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 
 from keepsake.domain.memories import Kind, Origin, Span, State, StoredMemory
 from keepsake.domain.text import words
 from keepsake.memory.forgetting import traces
 from keepsake.memory.forgetting.plan import Part, Removal, removal_of
 from keepsake.memory.learning import slots, timeline
+from keepsake.memory.learning.facts import history as earlier_values
 from keepsake.memory.learning.statements import claims
 from keepsake.vault import lineage, memories, mentions
 from keepsake.vault.transaction import Transaction
 
 
-def history(tx: Transaction, facts: Sequence[StoredMemory]) -> list[StoredMemory]:
-    """Past values of these facts. Of a slot with many values, only those of the chosen one."""
+def history(tx: Transaction, chosen: Sequence[StoredMemory]) -> list[StoredMemory]:
+    """The earlier values of current facts, and each chosen value where it is past or offered."""
     by_slot: dict[tuple[str, str], list[StoredMemory]] = defaultdict(list)
-    for fact in facts:
+    for fact in chosen:
         by_slot[timeline.parts(fact)[:2]].append(fact)
-    found: dict[int, StoredMemory] = {}
-    for (subject, slot), chosen in by_slot.items():
+    found: list[StoredMemory] = []
+    for (subject, slot), group in by_slot.items():
         past = [f for f in timeline.neighbours(tx, subject, slot) if f.state != State.ACTIVE]
-        found.update((fact.id, fact) for fact in _past_of(chosen, past, slot))
-    return list(found.values())
-
-
-def _past_of(
-    chosen: Sequence[StoredMemory], past: Sequence[StoredMemory], slot: str
-) -> Iterator[StoredMemory]:
-    values = {slots.stems(fact.value or "") for fact in chosen}
-    yield from (fact for fact in past if slots.stems(fact.value or "") in values)
-    current = [fact for fact in chosen if fact.state == State.ACTIVE]
-    ended = [fact for fact in past if fact.state == State.SUPERSEDED and fact.slot == slot]
-    if current and not slots.describe(slot).many:
-        yield from ended
-        return
-    ended_at: dict[datetime | None, list[StoredMemory]] = defaultdict(list)
-    for fact in ended:
-        ended_at[fact.valid_until].append(fact)
-    corrected = [fact for fact in current if fact.edited]
-    while corrected:
-        earlier = ended_at.pop(corrected.pop().at, [])
-        corrected += [fact for fact in earlier if fact.edited]
-        yield from earlier
+        values = {slots.stems(fact.value or "") for fact in group}
+        found += [fact for fact in past if slots.stems(fact.value or "") in values]
+        for fact in group:
+            if past and fact.state == State.ACTIVE:
+                found += earlier_values(tx, fact.id)
+    return found
 
 
 def sentences_behind(tx: Transaction, facts: Sequence[StoredMemory], limit: int) -> list[Removal]:

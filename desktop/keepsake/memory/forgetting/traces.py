@@ -44,18 +44,17 @@ class Trace:
     def echo_in(self, sentence: Sentence, telling: frozenset[str]) -> Echo:
         """`telling` are those of its terms that nothing else of the user's has."""
         shared = telling & sentence.terms
-        own = self.memory.origin == Origin.USER
         if self.memory.value and states(sentence, self.memory.value):
             slot_named = terms(self.memory.slot or "") & sentence.terms
             return Echo.CERTAIN if shared or slot_named else Echo.REPEAT
         overlap = max((_overlap(said, sentence.terms) for said in self.sentences), default=0.0)
         if overlap >= _QUOTATION or (shared and overlap >= _PARAPHRASE):
             return Echo.CERTAIN
-        if shared & self.names:
-            return Echo.CERTAIN if own else Echo.REPEAT
+        if shared and shared & (self.names | _names(sentence.text)):
+            return Echo.REPEAT if self.memory.origin == Origin.ASSISTANT else Echo.CERTAIN
         if overlap >= _PARAPHRASE:
             return Echo.REPEAT
-        return Echo.HINT if shared and own else Echo.NONE
+        return Echo.HINT if shared and self.memory.origin == Origin.USER else Echo.NONE
 
 
 def trace_of(removal: Removal) -> Trace:
@@ -67,7 +66,7 @@ def trace_of(removal: Removal) -> Trace:
         memory,
         frozenset(word for text in said for word in content_words(text)) - staying,
         tuple(terms(text) for text in said),
-        terms(" ".join(name for text in said for name in _NAME.findall(text) if _is_name(name))),
+        frozenset().union(*map(_names, said)),
     )
 
 
@@ -97,8 +96,9 @@ def states(sentence: Sentence, value: str) -> bool:
     return set(words(core(value))) <= set(words(sentence.text))
 
 
-def _is_name(word: str) -> bool:
-    return word != word.lower() or any(character.isdigit() for character in word)
+def _names(sentence: str) -> frozenset[str]:
+    found = _NAME.findall(sentence)
+    return terms(" ".join(w for w in found if w != w.lower() or any(map(str.isdigit, w))))
 
 
 def _overlap(said: frozenset[str], other: frozenset[str]) -> float:

@@ -119,13 +119,22 @@ class _Walk:
             self._kept[fact.id] = fact
             return not (fact.approved or fact.edited)
         # A message that goes as another fact's evidence leaves its other facts standing.
-        if sum(each.part != Part.EVIDENCE for each in gone) < len(fact.sources):
-            return False
-        return not fact.edited or any(
-            traces.states(sentence, fact.value or "")
-            for each in gone
-            for sentence in traces.split(each.memory.text)
+        lost = [each.memory for each in gone if each.part != Part.EVIDENCE]
+        if len(lost) == len(fact.sources) and not fact.edited:
+            return True
+        # Other evidence keeps it only by giving the value: "my dog is ill" does not give "Rex".
+        others = set(fact.sources) - {each.id for each in lost}
+        return _give_value(lost, fact) and not _give_value(
+            memories.get_many(self._tx, others), fact
         )
 
     def _is_gone(self, memory_id: int) -> bool:
         return memory_id in self.removals and self.removals[memory_id].whole
+
+
+def _give_value(sources: Iterable[StoredMemory], fact: StoredMemory) -> bool:
+    return any(
+        traces.states(sentence, fact.value or "")
+        for source in sources
+        for sentence in traces.split(source.text)
+    )
