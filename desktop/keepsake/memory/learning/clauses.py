@@ -54,7 +54,7 @@ class ClauseReader:
             self._current = SELF
         pieces = list(_pieces(language.rewrite(sentence), language))
         doubting = len(pieces) == 1 and sentence.rstrip().endswith(("?", "？"))
-        stated = False
+        stated = intending = False
         for joint, text in pieces:
             asks = doubting or language["question"].search(text) is not None
             if found := self._subject(text, language):
@@ -63,9 +63,14 @@ class ClauseReader:
                 yield Clause(text, person, predicate, Link.STATED, asks)
                 if language["owned"].match(predicate):
                     self._current = person if person != SELF or not language.space else None
+                intending = language["intention"].search(predicate) is not None
                 continue
             joined = stated and language["joins"].fullmatch(joint) is not None
-            yield Clause(text, self._current, text, Link.JOINED if joined else Link.GUESSED, asks)
+            # In "I want to quit and live in the woods", the wish reaches over the "and".
+            wished = intending and joined and language["shares_a_verb"].fullmatch(joint)
+            misfit = self._current == SELF and language["third_person"].match(text)
+            person = None if wished or misfit else self._current
+            yield Clause(text, person, text, Link.JOINED if joined else Link.GUESSED, asks)
             if language["someone_else"].search(text):
                 self._current = None
 

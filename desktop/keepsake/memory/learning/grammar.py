@@ -41,6 +41,7 @@ class Language:
         self._file = tomllib.loads(path.read_text(encoding="utf-8"))
         self.markers = frozenset(self._file.get("markers", "").split())
         self.space: str = self._file.get("space", " ")
+        self.introduction_leads: list[str] = self._file.get("introduction_leads", [])
         self.keeps_verbatim = "not_lasting" in self._file["patterns"]
         """Whether its patterns can tell a lasting state from a plan or an event."""
         self._compiled: dict[str, re.Pattern[str]] = {}

@@ -25,35 +25,42 @@ class ClauseMatcher:
         self._language = language
         self._span = span
         self._leads: list[str] = []
-        """Words of the last clause that the next may leave out, and how it ended."""
-        self._last_stance = Stance.HOLDS
+        """Words of an earlier clause that the next may leave out."""
+        self._subject_words = ""
+        self._stance = Stance.HOLDS
 
     def claims(self, clause: Clause) -> list[Claim]:
-        found = [] if clause.asks or clause.person is None else self._stated(clause)
-        if clause.asks:
-            self._leads = []
+        if clause.link == Link.STATED:
+            self._subject_words = clause.text.removesuffix(clause.predicate)
+        if clause.asks or clause.person is None:
+            found, self._leads = [], []
+        else:
+            found = self._stated(clause)
         taken = {claim.slot for claim in found if claim.subject == ME}
-        return found + [
-            claim for claim in self._taken_for_granted(clause) if claim.slot not in taken
-        ]
+        return found + [c for c in self._taken_for_granted(clause) if c.slot not in taken]
 
     def _stated(self, clause: Clause) -> list[Claim]:
-        leads, self._leads = self._leads, []
-        stance, self._last_stance = self._last_stance, Stance.HOLDS
+        if clause.link == Link.JOINED:
+            clause = replace(clause, text=self._subject_words + clause.text)
+        leads, stance = self._leads, self._stance
+        self._leads, self._stance = [], Stance.HOLDS
         found = self._endings(clause) + self._apply(clause, clause.predicate)
         if found or clause.link == Link.STATED:
             return found
         if self._language["not_an_item"].search(clause.predicate):
             return []
         for lead in leads:
-            continued = replace(clause, link=Link.JOINED, text=lead + clause.text)
-            if found := self._apply(continued, lead + clause.predicate):
-                self._leads, self._last_stance = self._leads or leads, stance
-                return found if stance == Stance.HOLDS else _ending(found, stance)
-        return []
+            text = self._subject_words + lead + clause.predicate
+            continued = self._apply(
+                replace(clause, link=Link.JOINED, text=text), lead + clause.predicate
+            )
+            if found := [claim for claim in continued if claim.slot != "name"]:
+                break
+        self._leads, self._stance = leads, stance
+        return found if stance == Stance.HOLDS else _ending(found, stance)
 
     def _endings(self, clause: Clause) -> list[Claim]:
-        """ "I no longer P" and "I do not P" take back whatever "I P" would have said."""
+        """Both "I no longer P" and "I do not P" take back whatever "I P" would have said."""
         for stance in (Stance.ENDED, Stance.DENIED):
             for pattern, template in self._language.table(stance):
                 if not (found := pattern.match(clause.predicate)):
@@ -61,7 +68,7 @@ class ClauseMatcher:
                 positive = found.expand(template)
                 joined = replace(clause, link=Link.JOINED) if stance == Stance.ENDED else clause
                 claims = _ending(self._apply(joined, positive), stance)
-                self._last_stance = stance
+                self._stance = stance
                 if stance == Stance.ENDED and (value := self._value(positive, whole=False)):
                     claims.append(self._claim(clause, "", value, stance, Certainty.SURE))
                 return claims
@@ -69,6 +76,7 @@ class ClauseMatcher:
 
     def _apply(self, clause: Clause, predicate: str) -> list[Claim]:
         found: dict[str, Claim] = {}
+        leads = []
         about_self = clause.person is not None and clause.person.subject == ME
         for rule in self._language.rules:
             if (
@@ -79,19 +87,20 @@ class ClauseMatcher:
             ):
                 continue
             match = rule.pattern.match(predicate)
-            if not match or not (claim := self._from_match(clause, rule, match)):
-                continue
-            if not found:
-                verb = self._language["shared_verb"].match(predicate)
-                self._leads = [predicate[: match.start("value")]] if rule.listing else []
-                self._leads += [verb[0]] if verb else []
-            found.setdefault(claim.slot, claim)
-        if not found and (verb := self._language["shared_verb"].match(predicate)):
-            self._leads = [verb[0]]
+            if match and (claim := self._from_match(clause, rule, match)):
+                found.setdefault(claim.slot, claim)
+                if rule.listing and match.start("value") > 0:
+                    leads.append(predicate[: match.start("value")])
+        if verb := self._language["shared_verb"].match(predicate):
+            leads.append(verb[0])
+        if found.keys() & {"name", "age"}:
+            leads += self._language.introduction_leads
+        if leads:
+            self._leads, self._stance = leads, Stance.HOLDS
         return list(found.values())
 
     def _taken_for_granted(self, clause: Clause) -> Iterator[Claim]:
-        """ "My peanut allergy" is a fact even inside a question."""
+        """What "my peanut allergy" implies is a fact even inside a question."""
         for rule in self._language.rules:
             match = rule.pattern.search(clause.text) if rule.anywhere else None
             if match and (claim := self._from_match(clause, rule, match)):

@@ -57,7 +57,7 @@ def _quotations(text: str) -> Iterator[Span]:
         if (
             len(inside) > _LONGEST_QUOTED_NAME
             or language_of(inside)["personal"].search(inside)
-            or not text[: found.start()].strip()
+            or found[0] == text.strip()
         ):
             yield Span(*found.span())
 

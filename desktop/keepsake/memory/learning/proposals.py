@@ -14,7 +14,6 @@ from keepsake.domain.text import has_cjk, normalised
 from keepsake.domain.translation import _
 from keepsake.memory.learning import naming, slots
 from keepsake.memory.learning.claim import Certainty, Claim
-from keepsake.memory.learning.gate import Judgement
 from keepsake.memory.learning.matching import LONGEST_VALUE, is_short
 from keepsake.memory.learning.statements import Statement
 
@@ -93,12 +92,6 @@ def grounded(proposal: Proposal, statements: Sequence[Statement]) -> Claim | Non
             subject, slot, value, statement.span, certainty=certainty, clause=statement.clause.text
         )
     return None
-
-
-def fits(claim: Claim, judgement: Judgement) -> bool:
-    """Whether the gate sees the same topic. A wrong "home" or "job" would end the true one."""
-    topic = slots.describe(claim.slot).topic
-    return claim.subject != ME or topic in ("", slots.describe(judgement.slot).topic)
 
 
 def _subject(proposal: Proposal, statement: Statement) -> str | None:

@@ -117,7 +117,7 @@ def _weigh(
             judgement is not None
             and judgement.lasting >= sifting.WORTH_ASKING
             and claim.certainty == Certainty.LIKELY
-            and proposals.fits(claim, judgement)
+            and sifting.fits(claim, judgement)
         )
         if trusted:
             (outcome.learn if agreed else outcome.suggest).append(claim)

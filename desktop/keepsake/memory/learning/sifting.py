@@ -4,15 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from keepsake.domain.memories import ME
+from keepsake.memory.learning import slots
 from keepsake.memory.learning.claim import Certainty, Claim, Stance
-from keepsake.memory.learning.clauses import SELF
+from keepsake.memory.learning.clauses import SELF, Link
 from keepsake.memory.learning.gate import Judgement
 from keepsake.memory.learning.matching import is_short
 from keepsake.memory.learning.statements import Reading, Statement
 
 # Set by five-fold cross-validation on the training text. Of the lasting clauses and of the rest,
-# 0.3 passes 95% and 23%, 0.5 passes 87% and 12%, 0.7 passes 73% and 5%, 0.8 passes 62% and 3%.
-_NEEDED = {Certainty.LIKELY: 0.3, Certainty.DOUBTFUL: 0.7}
+# 0.2 passes 97% and 33%, 0.5 passes 87% and 12%, 0.7 passes 73% and 5%, 0.8 passes 62% and 3%.
+_NEEDED = {Certainty.LIKELY: 0.2, Certainty.DOUBTFUL: 0.7}
 WORTH_ASKING = 0.5
 _WORTH_SUGGESTING = 0.7
 _WORTH_KEEPING = 0.8
@@ -54,7 +55,8 @@ def sift(reading: Reading, judgements: Judgements) -> Sifted:
 def verbatim(statement: Statement, judgement: Judgement) -> Claim | None:
     """The clause itself as a fact ("sing in a choir"). It adds to a slot, and replaces nothing."""
     clause, language = statement.clause, statement.language
-    if clause.person != SELF or judgement.own < _WORTH_SUGGESTING:
+    guessed = clause.link == Link.GUESSED and language.space != ""
+    if clause.person != SELF or guessed or judgement.own < _WORTH_SUGGESTING:
         return None
     value = language.rewrite(clause.predicate, "verbatim_trimmings")
     if language["not_lasting"].search(clause.predicate) or not value or not is_short(value):
@@ -64,6 +66,12 @@ def verbatim(statement: Statement, judgement: Judgement) -> Claim | None:
     return Claim(ME, slot, value, statement.span, certainty=Certainty.DOUBTFUL, clause=clause.text)
 
 
+def fits(claim: Claim, judgement: Judgement) -> bool:
+    """Whether the gate sees the same topic. A wrong "home" or "job" would end the true one."""
+    topic = slots.describe(claim.slot).topic
+    return claim.subject != ME or topic in ("", slots.describe(judgement.slot).topic)
+
+
 def _passes(claim: Claim, judgement: Judgement | None) -> bool:
     if claim.certainty not in _NEEDED:
         return True
@@ -71,4 +79,6 @@ def _passes(claim: Claim, judgement: Judgement | None) -> bool:
         return True  # The gate takes "not any more" for a denial, which is not lasting.
     if judgement is None:
         return claim.certainty == Certainty.LIKELY
+    if claim.certainty == Certainty.DOUBTFUL and not fits(claim, judgement):
+        return False
     return judgement.lasting >= _NEEDED[claim.certainty]

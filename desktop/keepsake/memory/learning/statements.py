@@ -16,6 +16,19 @@ from keepsake.memory.learning.own_words import BLANK, own_words
 _LONGEST_READ = 20_000  # Characters. Nobody types more about themselves in one message.
 _LONGEST_SENTENCE = 1000  # Keeps the patterns quick on logs and minified code.
 _FEELINGS = ("likes", "dislikes", "fears")
+_FOR_A_DAY = (
+    *_FEELINGS,
+    "home",
+    "job",
+    "employer",
+    "work",
+    "studies",
+    "diet",
+    "avoids",
+    "drink",
+    "hobby",
+)
+"""What "today" or "this week" makes temporary. An allergy or a child outlasts it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,13 +56,14 @@ def read(text: str, pasted: Sequence[Span] = (), today: date | None = None) -> R
     """`today` is the day on which the text was said. Reminders are read only if it is given."""
     own = own_words(text[:_LONGEST_READ], pasted)
     reading, reader = Reading(), ClauseReader()
-    venting = False
+    venting = complaining = False
     for span in sentences(own):
         sentence = span.of(own)
         if len(sentence) > _LONGEST_SENTENCE or not any(map(str.isalpha, sentence)):
             continue
         language = language_of(sentence)
         venting = venting or language["venting"].search(sentence) is not None
+        complaining = complaining or language["complaint"].search(sentence) is not None
         request = commands.request_in(sentence, span.of(text), span, language, today)
         if request is None:
             _read_sentence(sentence, span, language, reader, reading)
@@ -62,9 +76,9 @@ def read(text: str, pasted: Sequence[Span] = (), today: date | None = None) -> R
                 commands.before_request(sentence, language), span, language, reader, aside
             )
             reading.claims.extend(aside.claims)
-    if venting:
-        return Reading([claim for claim in reading.claims if _outlasts_a_mood(claim)])
-    return reading
+    moods = _FEELINGS if venting else ("dislikes",) if complaining else ()
+    kept = _confirmed([claim for claim in reading.claims if not _is_fleeting(claim, moods)])
+    return Reading(kept, [] if venting else reading.leftovers)
 
 
 def _read_sentence(
@@ -76,8 +90,8 @@ def _read_sentence(
     for clause in reader.read(sentence, language):
         found = matcher.claims(clause)
         passing = language["passing"].search(clause.text) is not None
-        if passing:
-            found = [claim for claim in found if _outlasts_a_mood(claim)]
+        if passing and not language["change"].search(clause.text):
+            found = [claim for claim in found if not _is_fleeting(claim, _FOR_A_DAY)]
         reading.claims.extend([*_introduction(clause, span, found), *found])
         for claim in found:
             if person := _introduced(claim):
@@ -101,7 +115,7 @@ def _remembered(request: Claim, language: Language, reader: ClauseReader) -> lis
 
 
 def _introduction(clause: Clause, span: Span, found: Sequence[Claim]) -> Iterator[Claim]:
-    """ "My neighbour Odile…" says who Odile is."""
+    """The words "my neighbour Odile" say who Odile is."""
     person = clause.person
     about_them = bool(found) and all(claim.subject != ME for claim in found)
     if about_them and person and person.named and person.relation and person.subject in clause.text:
@@ -124,7 +138,19 @@ def _is_personal(clause: Clause, language: Language) -> bool:
     return clause.person == SELF and language["personal"].search(clause.text) is not None
 
 
-def _outlasts_a_mood(claim: Claim) -> bool:
-    if claim.certainty == Certainty.ASKED:
-        return True
-    return claim.certainty == Certainty.SURE and claim.slot not in _FEELINGS
+def _is_fleeting(claim: Claim, fleeting_slots: Sequence[str]) -> bool:
+    if not fleeting_slots or claim.certainty == Certainty.ASKED:
+        return False
+    return claim.slot in fleeting_slots or claim.certainty == Certainty.DOUBTFUL
+
+
+def _confirmed(found: list[Claim]) -> list[Claim]:
+    """After "I left Siemens", the loose "I'm at Bosch now" can only be the new employer."""
+    vacated = {(claim.subject, claim.slot) for claim in found if claim.stance != Stance.HOLDS}
+    return [
+        replace(claim, certainty=Certainty.SURE)
+        if (claim.stance, claim.certainty) == (Stance.HOLDS, Certainty.LIKELY)
+        and (claim.subject, claim.slot) in vacated
+        else claim
+        for claim in found
+    ]

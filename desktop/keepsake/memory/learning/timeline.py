@@ -115,7 +115,7 @@ def parts(fact: StoredMemory) -> tuple[str, str, str]:
 
 
 def _held_a_while(fact: StoredMemory) -> bool:
-    """ "I used to live in Porto" gives a fact with no known span of time, which ends no other."""
+    """Saying "I used to live in Porto" gives a fact with no known span of time, which ends no other."""
     return fact.valid_until != fact.at
 
 
