@@ -189,3 +189,14 @@ def test_forgetting_closes_the_pane_and_leaves_no_text_in_it(qtbot, pane, show, 
     with qtbot.waitSignal(pane.closed):
         parts.forgetting.forget([move["home"]])
     qtbot.waitUntil(lambda: "Bristol" not in all_text(pane))
+
+
+def test_an_open_edit_cannot_bring_back_a_forgotten_sentence(qtbot, pane, show, parts, stock, move):
+    show(move["said"])
+    do.press(qtbot, pane, pane.statement.edit_button)
+    qtbot.keyClicks(pane.statement.editor, "Well. ")
+    parts.forgetting.forget([move["home"]])
+    do.settle(qtbot, pane)
+    pane.dismiss()
+    do.settle(qtbot, pane)
+    assert not [memory.text for memory in stock.all() if "Bristol" in memory.text]

@@ -23,7 +23,7 @@ def test_each_episode_is_on_its_local_day_and_in_one_bar(hours_ago):
     assert [day for day in days for _ in days[day]] == [time.astimezone().date() for time in times]
     chart = bars(days, TODAY)
     assert sum(bar.count for bar in chart) == len(times)
-    assert 10 < len(chart) <= 145
+    assert 10 < len(chart) <= 150
     assert all(a.period.last + timedelta(1) == b.period.first for a, b in pairwise(chart))
 
 

@@ -146,3 +146,12 @@ def test_rename_a_person(qtbot, page, stock, known):
     do.submit(qtbot, page)
     assert stock.get(known["fact"]).text == "Carolina's job: bicycle seller"
     assert (page.title.text(), do.sections(page)["Facts"]) == ("Carolina", ["bicycle seller"])
+
+
+def test_a_forgotten_name_leaves_the_page_too(qtbot, page, parts):
+    page.show_about("Lina")
+    do.settle(qtbot, page)
+    do.press(qtbot, page, page.forget_button)
+    parts.forgetting.forget(parts.forgetting.about("Lina"))
+    do.settle(qtbot, page)
+    assert (page.title.text(), page.filters.person.findText("Lina")) == ("Search", -1)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from keepsake.domain.memories import ME
+from keepsake.domain.memories import ME, Kind
 from keepsake.domain.text import words
 from keepsake.memory.recall.service import Recall
 from keepsake.vault import browsing
@@ -30,6 +30,7 @@ def search(database: Database, recall: Recall, wanted: Filter) -> Found:
     if not words(wanted.words):
         return Found([], [], with_words)
     hits = recall.search(wanted.words, _RANKED, list(wanted.kinds), browsing=True)
+    hits.sort(key=lambda hit: hit.memory.kind == Kind.SUMMARY)  # They repeat what they sum up.
     matching = set(with_words)
     ranked = [hit.memory.id for hit in hits if hit.memory.id in matching]
     in_order = list(dict.fromkeys([*ranked, *with_words]))

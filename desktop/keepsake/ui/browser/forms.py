@@ -36,7 +36,7 @@ class Form(QDialog):
         self.curation = workspace.parts.curation
         self.notice = ""
         self.shown_ids: set[int] = set()
-        """The dialog closes if one of these is forgotten."""
+        """The dialog closes if one of these is forgotten, even in part."""
         self._history = History.of(workspace)
         self._fields = column(spacing=12)
         self._fields.setContentsMargins(0, 4, 0, 10)
@@ -90,7 +90,7 @@ class Form(QDialog):
             self.save_button.setEnabled(True)
 
     def _close_if_forgotten(self, changes: ChangeSet) -> None:
-        if "forgotten" in changes.tables and not self.shown_ids.isdisjoint(changes.removed):
+        if "forgotten" in changes.tables and self.shown_ids & (changes.removed | changes.changed):
             self.reject()
 
 

@@ -166,8 +166,7 @@ class MemoryPage(QWidget, Generic[L]):
         """Takes the keys that the search box and the list have no use for."""
         into_list = event.key() in (Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter)
         if into_list and self.search.hasFocus() and self.list.outline.count:
-            self.list.setFocus(Qt.FocusReason.TabFocusReason)
-            self.list.go_to(next(key for key in self.list.outline.keys if key >= 0))
+            self._go_to(next(key for key in self.list.outline.keys if key >= 0))
         elif event.key() == Qt.Key.Key_Escape and self.search.text():
             self.search.clear()
         else:
@@ -182,8 +181,8 @@ class MemoryPage(QWidget, Generic[L]):
         self._body.setCurrentWidget(self.list if listing.outline.count else self.empty)
         self.bar.setVisible(bool(listing.outline.count))
         self.show_listing(listing)
-        if self._sought is not None and self.list.go_to(self._sought):
-            self.list.setFocus()
+        if self._sought is not None and self._sought in listing.outline.positions:
+            self._go_to(self._sought)
         self._from_top, self._sought = False, None
 
     def _follow(self, changes: ChangeSet) -> None:
@@ -191,6 +190,11 @@ class MemoryPage(QWidget, Generic[L]):
             self.list.drop(changes.removed | changes.changed)
         if changes.kinds & self._kinds or "containers" in changes.tables:
             self._refresher.soon()
+
+    def _go_to(self, memory_id: int) -> None:
+        self.list.setFocus()
+        self.list.go_to(memory_id)
+        self._explain(memory_id)  # The list is silent if this row was already its current one.
 
     def _explain(self, memory_id: int) -> None:
         self.workspace.show_memory.emit(memory_id)

@@ -117,7 +117,7 @@ class SelectionBar(QFrame):
             made.setEnabled(applies)
             made.setHidden(not applies and action not in (self.edit, self.pin, self.forget))
         selected = _("{count} selected").format(count=number(count))
-        self.count.setText(selected if count > 1 else self._total)
+        self.count.setText(selected if count > 1 else "" if outdated else self._total)
 
     def _show_menu(self, at: QPoint) -> None:
         if actions := [action for action in self._buttons if action.isEnabled()]:

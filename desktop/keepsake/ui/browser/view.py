@@ -40,7 +40,7 @@ class PagedList(QTableView):
         self.rows = PagedModel(tasks, load_rows, self)
         self._hovered = -1
         self._runs: list[Run] = []
-        self._adjusting = False
+        self._adjusting = self._pressed = False
         self.setModel(self.rows)
         self.setAccessibleName(name)
         self.setStyleSheet(_STYLE)
@@ -60,7 +60,7 @@ class PagedList(QTableView):
         self.horizontalHeader().hide()
         self.verticalHeader().hide()
         self.rows.arrived.connect(self._fit)
-        self.clicked.connect(self._click)
+        self.clicked.connect(self._follow_link)
         self.doubleClicked.connect(self._open)
         self._use_font()
 
@@ -138,6 +138,17 @@ class PagedList(QTableView):
         super().scrollContentsBy(dx, dy)
         self._fit(margin=0)
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = True
+        super().mousePressEvent(event)
+        self._pressed = event.button() == Qt.MouseButton.LeftButton
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed, self._pressed = self._pressed, False
+        super().mouseReleaseEvent(event)
+        if pressed and self.isVisible():
+            self._announce_current()
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
         self._hover(self.rowAt(int(event.position().y())))
@@ -161,8 +172,9 @@ class PagedList(QTableView):
     def currentChanged(self, current: Index, previous: Index) -> None:
         if not self._adjusting:
             super().currentChanged(current, previous)
-            if (row_id := self.current_id()) is not None:
-                self.current_changed.emit(row_id)
+            # A pane that opened under a pressed button would move the rows beneath the pointer.
+            if not self._pressed:
+                self._announce_current()
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         # Qt's own would list every selected cell whenever a screen reader is running.
@@ -272,8 +284,7 @@ class PagedList(QTableView):
             self.viewport().setCursor(shape)
             self.viewport().update()
 
-    def _click(self, index: Index) -> None:
-        self._follow_link(index)
+    def _announce_current(self) -> None:
         if (row_id := self.current_id()) is not None:
             self.current_changed.emit(row_id)
 

@@ -11,6 +11,7 @@ from keepsake.ui.kit.theme import colours
 
 _PADDING = 7
 _NARROWEST = 120
+_WIDTHS_KEPT = 4  # A layout tries a few: the least, and with and without a scroll bar.
 
 
 class Card(QAbstractButton):
@@ -22,7 +23,7 @@ class Card(QAbstractButton):
     def __init__(self, text: str, caption: str, marks: tuple[Span, ...] = ()) -> None:
         super().__init__()
         self.words, self.caption, self.marks = text, caption, marks
-        self._set: tuple[int, Paragraph, Paragraph] | None = None
+        self._set: dict[int, tuple[Paragraph, Paragraph]] = {}
         policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -66,14 +67,15 @@ class Card(QAbstractButton):
         return self.font()
 
     def _paragraphs(self, width: int) -> tuple[Paragraph, Paragraph]:
-        if self._set is None or self._set[0] != width:
+        if width not in self._set:
+            if len(self._set) == _WIDTHS_KEPT:
+                self._set.clear()
             room = width - self.indent - _PADDING
-            self._set = (
-                width,
+            self._set[width] = (
                 Paragraph(self.words, self.marks, self.text_font(), room, self.max_lines),
                 Paragraph(self.caption, (), sized(self.font(), 0.88), room, 1),
             )
-        return self._set[1:]
+        return self._set[width]
 
 
 class QuoteCard(Card):

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
 
 from keepsake.domain.changes import ChangeSet
 from keepsake.domain.errors import NotFoundError, UnavailableError
 from keepsake.domain.translation import _
+from keepsake.domain.work import in_background
 from keepsake.memory.curation.explaining import Explanation, explain, related
 from keepsake.memory.curation.listing import Listed
 from keepsake.ui.browser.commands import Commands
@@ -23,6 +24,7 @@ from keepsake.ui.kit.workspace import Workspace
 
 _FEW, _MANY = 3, 25  # Cards in a section, before and after "Show more".
 _STEPS_BACK = 50
+_LINGER_MS = 120  # Running down a list by key starts no search for related memories.
 
 
 class DetailPane(QFrame):
@@ -37,6 +39,8 @@ class DetailPane(QFrame):
         self._trail: list[int] = []
         self._limit = _FEW
         self._connections = Latest(workspace.tasks, self)
+        self._lingering = QTimer(self, singleShot=True, interval=_LINGER_MS)
+        self._lingering.timeout.connect(self._add_connections)
         self._refresher = Refresher(workspace.tasks, self, self._query, self._show)
         commands = Commands(workspace, self)
         commands.made.connect(self.show_memory)
@@ -60,7 +64,7 @@ class DetailPane(QFrame):
 
     @property
     def busy(self) -> bool:
-        return self._workspace.busy or self._refresher.waiting
+        return self._workspace.busy or self._refresher.waiting or self._lingering.isActive()
 
     def show_memory(self, memory_id: int) -> None:
         if memory_id != self.memory_id:
@@ -100,6 +104,8 @@ class DetailPane(QFrame):
         self.back_button.setVisible(bool(self._trail))
         if self.memory_id is None:
             return
+        if "forgotten" in changes.tables and self.memory_id in changes.removed | changes.changed:
+            self.statement.stop_editing()  # Saving would bring the words back.
         if changes.removed or "forgotten" in changes.tables:
             self._shown = None  # Even an equal explanation may have had it among the related.
             self._refresher.now()
@@ -124,16 +130,21 @@ class DetailPane(QFrame):
         story = Story(self._workspace, explanation, self._limit == _FEW)
         story.more_wanted.connect(self._show_more)
         self._replace_story(story)
-        self._connections.run(
-            lambda: self._find_connections(explanation),
-            lambda found: story.add_connections(*found) if self.story is story else None,
-        )
+        self._lingering.start()
+
+    def _add_connections(self) -> None:
+        explanation, story = self._shown, self.story
+        if explanation and story:
+            self._connections.run(
+                lambda: self._find_connections(explanation),
+                lambda found: story.add_connections(*found) if self.story is story else None,
+            )
 
     def _find_connections(self, explanation: Explanation) -> tuple[list[str], list[Listed]]:
         """Apart from the rest, since it may have to wait for the embedder."""
         parts, masked = self._workspace.parts, explanation.listed.memory.text.casefold()
         names: list[str] = []
-        with suppress(NotFoundError, UnavailableError):
+        with suppress(NotFoundError, UnavailableError), in_background():
             found = parts.recall.names_in(explanation.unmasked.id)
             names = [name for name in found if name.casefold() in masked]
             return names, related(parts.database, parts.recall, explanation)

@@ -14,7 +14,7 @@ from keepsake.vault.browsing import Dated
 from keepsake.vault.times import from_stored, to_stored
 
 _FEWEST_DAYS = 28
-_MOST_BARS = 140  # Each is then about five pixels wide beside the detail pane.
+_MOST_BARS = 150  # Each is then about four pixels wide beside the detail pane.
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +64,8 @@ def bars(days: Mapping[date, list[int]], today: date) -> list[Bar]:
         return []
     last = max(*days, today)
     first = min(*days, last - timedelta(_FEWEST_DAYS - 1))
-    units = ((_day, 1), (_week, 7), (_month, 30))
-    unit = next(
-        (unit for unit, length in units if (last - first).days < _MOST_BARS * length), _year
-    )
+    units = ((_day, 70), (_week, 80 * 7), (_month, (_MOST_BARS - 2) * 30))
+    unit = next((unit for unit, most_days in units if (last - first).days < most_days), _year)
     counts: Counter[Period] = Counter()
     for day, ids in days.items():
         counts[unit(day)] += len(ids)

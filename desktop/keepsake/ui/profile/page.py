@@ -73,7 +73,7 @@ class ProfilePage(MemoryPage[ProfileListing]):
             continues=fact.id in self._continuing,
         )
         if fact.due_on:
-            return replace(shown, title=date_text(fact.due_on, _("ddd d MMM yyyy")), when="")
+            return replace(shown, title=date_text(fact.due_on, _("d MMM yyyy")), when="")
         if fact.state == State.SUPERSEDED and fact.valid_until:
             until = _("until {day}").format(day=day_text(fact.valid_until))
             return replace(shown, tags=(), dimmed=False, when=until)

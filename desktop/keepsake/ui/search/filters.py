@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from keepsake.domain.memories import ASSISTANT, ME, Kind, State
@@ -15,7 +16,10 @@ from keepsake.vault.browsing import Filter, Source
 
 _BETWEEN = -1
 _USUAL_LETTERS = 10
-_NARROWEST = 64  # So that all five fit beside the detail pane in the smallest window.
+_ONE_LINE_LETTERS = 80  # With less room the boxes would cut off their text, so they take two lines.
+_NARROWEST = 64
+_GAP = 6
+_STYLE = 'QComboBox[narrowing="true"] { background: palette(highlight); }'
 
 
 class Filters(QWidget):
@@ -55,9 +59,11 @@ class Filters(QWidget):
         self.clear_button = button(_("Clear"), self.clear, "link")
         self._between = QWidget()
         self._between.setLayout(row(label(_("From")), self.first, label(_("To")), self.last, None))
-        self.setLayout(
-            column(row(*self._boxes(), self.clear_button, None, spacing=6), self._between)
-        )
+        self._lines = row(spacing=_GAP), row(spacing=_GAP)
+        self._wrapped: bool | None = None
+        self._wrap(False)
+        self.setLayout(column(*self._lines, self._between, spacing=_GAP))
+        self.setStyleSheet(_STYLE)
         self.changed.connect(self._show_controls)
         self._show_controls()
 
@@ -106,6 +112,21 @@ class Filters(QWidget):
         for box in self._boxes():
             box.setCurrentIndex(0)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._wrap(self.width() < _ONE_LINE_LETTERS * self.fontMetrics().averageCharWidth())
+
+    def _wrap(self, wrapped: bool) -> None:
+        if wrapped == self._wrapped:
+            return
+        self._wrapped = wrapped
+        for line in self._lines:
+            while line.takeAt(0):
+                pass
+        for position, control in enumerate((*self._boxes(), self.clear_button)):
+            self._lines[wrapped and position >= 3].addWidget(control)
+        for line in self._lines[: 1 + wrapped]:
+            line.addStretch()
+
     def _boxes(self) -> tuple[QComboBox, ...]:
         return self.kind, self.state, self.source, self.person, self.dates
 
@@ -125,3 +146,6 @@ class Filters(QWidget):
     def _show_controls(self) -> None:
         self._between.setVisible(self.dates.currentData() == _BETWEEN)
         self.clear_button.setVisible(self.any_set)
+        for box in self._boxes():
+            box.setProperty("narrowing", box.currentIndex() > 0)
+            box.style().polish(box)

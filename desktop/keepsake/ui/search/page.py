@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 
+from keepsake.domain.changes import ChangeSet
 from keepsake.domain.memories import ME, Kind
 from keepsake.domain.translation import _, plural
 from keepsake.memory.curation.searching import search, with_mentions
@@ -34,6 +35,8 @@ class SearchPage(MemoryPage[SearchListing]):
         self.forget_button = button(_("Forget everything about this…"), self._forget, "danger")
         self.filters = Filters(self._today())
         self.filters.changed.connect(self.reload)
+        self._to_forget = ""
+        workspace.changed.connect(self._clear_if_forgotten)
         self.search.setMinimumHeight(self.search.sizeHint().height() + 8)
         self.arrange([self.rename_button, self.forget_button], self.search, self.filters)
         for hidden in (self.rename_button, self.forget_button, self.search_everything):
@@ -103,7 +106,15 @@ class SearchPage(MemoryPage[SearchListing]):
         return self.search.text().strip() or (self._person() != ME and self._person()) or ""
 
     def _forget(self) -> None:
-        self.workspace.forget_about.emit(self._topic())
+        self._to_forget = self._topic()
+        self.workspace.forget_about.emit(self._to_forget)
+
+    def _clear_if_forgotten(self, changes: ChangeSet) -> None:
+        """Or the very name that was forgotten would stay on the page."""
+        if "forgotten" in changes.tables and self._to_forget and self._to_forget == self._topic():
+            self._to_forget = ""
+            self.search.setText("")
+            self.filters.clear()
 
     def _rename(self) -> None:
         form = RenameForm(self.workspace, self, self._person() or "")
