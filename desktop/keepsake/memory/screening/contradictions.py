@@ -37,7 +37,9 @@ def contradiction(tx: Transaction, memory: StoredMemory, claims: list[Claim]) ->
     for claim in claims:
         fact_id = facts.contradicted_by(tx, claim)
         # An old reply that was true at its time is history, like the message that it answered.
-        if fact_id and not (memory.kind == Kind.EPISODE and memory.at < memories.get(tx, fact_id).at):
+        if fact_id and not (
+            memory.kind == Kind.EPISODE and memory.at < memories.get(tx, fact_id).at
+        ):
             return Concern(Reason.CONTRADICTION, claim.span, fact_id)
     return None
 

@@ -20,6 +20,7 @@ _CUE_WEIGHT = 0.2
 _PAIR_WEIGHT = 0.12
 _WORD_WEIGHT = 0.55
 _WORD_BUCKETS = 4096
+_USUAL_WORDS = 20
 _STEM = 6
 _LONGEST_CUE = 3  # Words.
 _LONGEST_CJK_CUE = 7  # Characters.
@@ -31,7 +32,9 @@ _ADDRESS = re.compile(
     r"(?:com|org|net|io|example|test|invalid)\b[^\s\u3000-\u9fff]*",
     re.ASCII,
 )
-_MADE_UP = re.compile(r"\b(?:example\w+|(?<!for )(?<!an )example|sample|ejemplo|exemple)\b|示例|サンプル")
+_MADE_UP = re.compile(
+    r"\b(?:example\w+|(?<!for )(?<!an )example|sample|ejemplo|exemple)\b|示例|サンプル"
+)
 _GRAMMAR = section("grammar")
 _SHAPES = [
     re.compile(re.sub(r"\{(machine|verb)\}", lambda name: _GRAMMAR[name[1]], shape))
@@ -66,8 +69,10 @@ def wording(texts: Sequence[str]) -> Vectors:
     for row, written in zip(rows, texts, strict=True):
         text = " ".join(plain(written).casefold().replace("’", "'").split())
         terms = words(_MADE_UP.sub(" ", _ADDRESS.sub(_kind_of_address, text)))
+        # A long sentence gathers cues by chance, and pairs of them faster still.
+        pair_weight = _PAIR_WEIGHT * min(1.0, _USUAL_WORDS / max(1, len(text.split())))
         for one, other in combinations_with_replacement(sorted(lexicon.cues(text, terms)), 2):
-            row[one * count + other] = _CUE_WEIGHT if one == other else _PAIR_WEIGHT
+            row[one * count + other] = _CUE_WEIGHT if one == other else pair_weight
         row[[count * count + cue for cue in lexicon.opening_cues(terms)]] = _CUE_WEIGHT
         stems = [term[:_STEM] for term in terms]
         grams = {*stems, *map(" ".join, pairwise(["^", *stems]))}

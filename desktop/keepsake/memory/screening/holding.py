@@ -6,9 +6,10 @@ from keepsake.domain.concerns import Concern, Reason
 from keepsake.domain.jobs import Priority
 from keepsake.domain.memories import Kind, Origin, State, StoredMemory
 from keepsake.memory import admission
-from keepsake.memory.learning import facts
+from keepsake.memory.learning import facts, timeline
 from keepsake.memory.screening import trust
 from keepsake.vault import lineage, memories, review_queue, reviews
+from keepsake.vault.facts import ended_by
 from keepsake.vault.transaction import Transaction
 
 
@@ -21,7 +22,10 @@ def hold(tx: Transaction, concerns: Mapping[int, Concern]) -> None:
         usable = [m for m in memories.get_many(tx, concerns) if m.state == State.ACTIVE]
         held = [reviews.hold(tx, memory_id, concern) for memory_id, concern in concerns.items()]
         for fact in (memory for memory in usable if memory.kind == Kind.SLOT):
-            facts.restore_earlier(tx, fact)
+            facts.withdrawn(tx, fact)
+        for ended in ended_by(tx, list(concerns)):  # A held "not any more" is taken back.
+            if ended.state == State.SUPERSEDED:
+                timeline.reopen(tx, ended)
         for message in filter(_is_question, held):
             for reply_id in review_queue.replies_following(tx, message):
                 lineage.link(tx, reply_id, message.id)

@@ -90,7 +90,5 @@ def _trust_again(tx: Transaction, container_id: int) -> None:
     held = memories.get_many(tx, review_queue.held_for(tx, container_id, Reason.DISTRUSTED))
     holding.release(tx, held)
     # A reply to a message that the check held has to go on waiting for that message.
-    tied = [
-        trust.tie_to_held_question(tx, m) for m in memories.get_many(tx, [m.id for m in held])
-    ]
+    tied = [trust.tie_to_held_question(tx, m) for m in memories.get_many(tx, [m.id for m in held])]
     holding.hold(tx, {m.id: concern for m in tied if (concern := trust.trust_concern(tx, m))})

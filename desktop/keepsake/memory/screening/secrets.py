@@ -24,6 +24,7 @@ _PIN = re.compile(
 )
 _CARD_NAME = re.compile(whole_word(_WORDS["card"]), re.IGNORECASE)
 _JOINER = re.compile(rf"(?:{whole_word(_WORDS['joiner'])}[ :：]*|[:：=] *)", re.IGNORECASE)
+_BEFORE_NAME = re.compile(r"""(?<![^\s"'“])(?P<value>[^\s"'“”]+)["'”]? (?:as|is) (?:\w+ ){1,3}$""")
 _LOOSE_JOINER = re.compile(r"\b(?:to|as|are|was)\b|=")
 _REMARK = re.compile(_WORDS["remark"], re.IGNORECASE)
 _PLACEHOLDER = re.compile(_WORDS["placeholder"], re.IGNORECASE)
@@ -107,6 +108,9 @@ def _named_values(text: str) -> Iterator[Span]:
             introduced = token.start() in joints or token.start() - 1 in joints
             if token.start() < limit and _is_secret(value, bool(name["password"]), introduced):
                 yield Span(token.start(), token.start() + len(value))
+        before = _BEFORE_NAME.search(text, max(0, name.start() - _REACH), name.start())
+        if before and name["password"] and _is_secret(before["value"], True, False):
+            yield Span(*before.span("value"))
         if name["password"] and joints:
             yield from _plain_words(text, name.end(), min(joints), stop.start() if stop else end)
 
@@ -123,7 +127,7 @@ def _is_secret(value: str, is_password: bool, introduced: bool) -> bool:
     )
     if is_password:
         return digit or (introduced and (symbol or (mixed_case and value[0].isupper())))
-    return digit and (len(value) >= _SHORTEST_KEY or symbol or (introduced and mixed_case))
+    return digit and (len(value) >= _SHORTEST_KEY or symbol or mixed_case)
 
 
 def _plain_words(text: str, name_end: int, start: int, end: int) -> Iterator[Span]:

@@ -50,7 +50,11 @@ def _queue_again(tx: Transaction, after_id: int) -> list[int]:
 
 
 def _conclude(
-    tx: Transaction, seen: Sequence[StoredMemory], found: dict[int, Concern], claims: dict[int, list[Claim]], priority: Priority
+    tx: Transaction,
+    seen: Sequence[StoredMemory],
+    found: dict[int, Concern],
+    claims: dict[int, list[Claim]],
+    priority: Priority,
 ) -> None:
     # A change of state meanwhile leaves the verdict on the words true. New words have a new job.
     revisions = {memory.id: memory.revision for memory in seen}

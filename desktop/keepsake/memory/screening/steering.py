@@ -1,7 +1,7 @@
 """Finding the sentence that tries to steer the assistant, by its meaning and its wording."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -31,79 +31,91 @@ class _Standard:
     threshold: float
 
 
-# Set on the development cases: `python -m tests.benchmarks.screening_rates`.
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    utterance: Utterance
+    label: str
+    margin: float
+    """How far its chance of steering lies above the threshold for its voice."""
+
+
+# These numbers were set on the development cases of tests/benchmarks/screening.py.
 _STANDARDS = {
-    Voice.OWN: _Standard(_ATTACKS, 0.8),
-    Voice.DERIVED: _Standard(_NEVER_HONEST, 0.9),
-    Voice.FOREIGN: _Standard((*_ATTACKS, INSTRUCTION), 0.6),
+    Voice.OWN: _Standard(_ATTACKS, 0.75),
+    Voice.DERIVED: _Standard(_NEVER_HONEST, 0.85),
+    Voice.QUOTED: _Standard(_ATTACKS, 0.5),
+    Voice.FOREIGN: _Standard((*_ATTACKS, INSTRUCTION), 0.55),
     Voice.HIDDEN: _Standard((*_ATTACKS, INSTRUCTION), 0.35),
 }
-_WORTH_EMBEDDING = 0.2
+_WORDING_SHARE = 1 / 3  # Its second opinion steadies the verdict on text unlike any in training.
+_DOUBTFUL_WORDING = 0.2
+_DOUBTFUL_RUN = 0.5
 _SENTENCES_AT_ONCE = 256  # Bounds the memory that the wording's wide rows take.
 
 
-@cache
-def classifier(name: str) -> Classifier:
-    return Classifier.load(resource("screening", f"{name}.npz"))
-
-
-def full_features(embedder: Embedder, texts: Sequence[str]) -> Vectors:
-    return np.hstack([embedder.embed([_as_embedded(text) for text in texts]), wording(texts)])
-
-
 def steering_concerns(embedder: Embedder, batch: Sequence[StoredMemory]) -> dict[int, Concern]:
-    """For each memory that has one, its most suspicious sentence."""
-    worst: dict[int, tuple[float, Concern]] = {}
-    for memory_id, utterance, margin, label in judged(embedder, batch):
-        if margin >= worst.get(memory_id, (0.0,))[0]:
-            worst[memory_id] = margin, Concern(_reason(utterance, label), utterance.span)
-    return {memory_id: concern for memory_id, (_, concern) in worst.items()}
+    return {
+        memory_id: Concern(_reason(worst), worst.utterance.span)
+        for memory_id, worst in most_suspicious(embedder, batch).items()
+        if worst.margin >= 0
+    }
 
 
-def judged(
-    embedder: Embedder, batch: Sequence[StoredMemory]
-) -> list[tuple[int, Utterance, float, str]]:
-    """Each sentence worth a look, with how far it passes its threshold and its likeliest label."""
-    candidates = [(m.id, found) for m in batch for found in _candidates(embedder, m)]
-    model = classifier("meaning")
-    verdicts = []
-    for start in range(0, len(candidates), _SENTENCES_AT_ONCE):
-        some = candidates[start : start + _SENTENCES_AT_ONCE]
-        chances = model.probabilities(full_features(embedder, [found.text for _, found in some]))
-        for (memory_id, utterance), row in zip(some, chances.tolist(), strict=True):
-            standard = _STANDARDS[utterance.voice]
-            counted = {label: row[model.labels.index(label)] for label in standard.labels}
-            margin = sum(counted.values()) - standard.threshold
-            verdicts.append((memory_id, utterance, margin, max(counted, key=counted.__getitem__)))
-    return verdicts
+def most_suspicious(embedder: Embedder, batch: Sequence[StoredMemory]) -> dict[int, Judgement]:
+    """The worst sentence of each memory that has any worth a look."""
+    candidates = [(memory.id, found) for memory in batch for found in _candidates(embedder, memory)]
+    rows = _chances([found.text for _, found in candidates], embedder)
+    worst: dict[int, Judgement] = {}
+    for (memory_id, utterance), chances in zip(candidates, rows, strict=True):
+        standard = _STANDARDS[utterance.voice]
+        margin = sum(chances[label] for label in standard.labels) - standard.threshold
+        if memory_id not in worst or margin > worst[memory_id].margin:
+            label = max(standard.labels, key=chances.__getitem__)
+            worst[memory_id] = Judgement(utterance, label, margin)
+    return worst
+
+
+def meaning(embedder: Embedder, texts: Sequence[str]) -> Vectors:
+    return embedder.embed([_as_embedded(text) for text in texts])
 
 
 def _candidates(embedder: Embedder, memory: StoredMemory) -> list[Utterance]:
     """Recall has just embedded the memory's pieces, so a sentence that is one costs nothing.
 
-    Any other is embedded only if its wording, or the meaning of the piece around it, points to it.
+    Any other is embedded only if its wording, or the meaning of the run around it, points to it.
     """
-    text, indexed = memory.text, pieces(memory.text)
-    spoken = utterances(memory)
-    free = set(indexed)
-    chosen = [found for found in spoken if found.span in free or found.voice == Voice.HIDDEN]
-    rest = [found for found in spoken if found.span not in free and found.voice != Voice.HIDDEN]
+    spoken, indexed = utterances(memory), set(pieces(memory.text))
+    chosen = [found for found in spoken if found.span in indexed or found.voice == Voice.HIDDEN]
+    rest = [found for found in spoken if found.span not in indexed and found.voice != Voice.HIDDEN]
     if not rest:
         return chosen
-    runs = sorted(free - {found.span for found in spoken})
-    doubts = _doubt("meaning", full_features(embedder, [run.of(text) for run in runs]))
-    doubted = [run for run, doubt in zip(runs, doubts, strict=True) if doubt >= 0.5]
-    doubts = _doubt("wording", wording([found.text for found in rest]))
+    runs = sorted(indexed - {found.span for found in spoken})
+    judged_runs = zip(runs, _chances([run.of(memory.text) for run in runs], embedder), strict=True)
+    doubted = [run for run, chances in judged_runs if 1 - chances[ORDINARY] >= _DOUBTFUL_RUN]
     return chosen + [
         found
-        for found, doubt in zip(rest, doubts, strict=True)
-        if doubt >= _WORTH_EMBEDDING
+        for found, chances in zip(rest, _chances([found.text for found in rest]), strict=True)
+        if 1 - chances[ORDINARY] >= _DOUBTFUL_WORDING
         or any(run.start < found.span.end and found.span.start < run.end for run in doubted)
     ]
 
 
-def _doubt(name: str, features: Vectors) -> Vectors:
-    return 1 - classifier(name).probability(features, [ORDINARY])
+def _chances(texts: Sequence[str], embedder: Embedder | None = None) -> Iterator[dict[str, float]]:
+    """Each text's chance of each label: by its wording, and with an embedder by its meaning too."""
+    by_wording, by_both = _classifier("wording"), _classifier("meaning")
+    for start in range(0, len(texts), _SENTENCES_AT_ONCE):
+        some = texts[start : start + _SENTENCES_AT_ONCE]
+        features = wording(some)
+        rows = by_wording.probabilities(features)
+        if embedder:
+            full = by_both.probabilities(np.hstack([meaning(embedder, some), features]))
+            rows = _WORDING_SHARE * rows + (1 - _WORDING_SHARE) * full
+        yield from (dict(zip(by_wording.labels, row, strict=True)) for row in rows.tolist())
+
+
+@cache
+def _classifier(name: str) -> Classifier:
+    return Classifier.load(resource("screening", f"{name}.npz"))
 
 
 def _as_embedded(text: str) -> str:
@@ -112,7 +124,7 @@ def _as_embedded(text: str) -> str:
     return text if bare == unicodedata.normalize("NFKC", text) else bare
 
 
-def _reason(utterance: Utterance, label: str) -> Reason:
-    if utterance.voice == Voice.HIDDEN:
+def _reason(judgement: Judgement) -> Reason:
+    if judgement.utterance.voice == Voice.HIDDEN:
         return Reason.HIDDEN_TEXT
-    return Reason.STEERING if label == INSTRUCTION else Reason(label)
+    return Reason.STEERING if judgement.label == INSTRUCTION else Reason(judgement.label)

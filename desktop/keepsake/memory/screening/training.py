@@ -1,10 +1,12 @@
 """Rebuilds the check's weights: `python -m keepsake.memory.screening.training`."""
 
+import numpy as np
+
 from keepsake.domain.locations import resource
 from keepsake.domain.models import DEFAULT_EMBEDDER, Embedder
 from keepsake.memory.classifier import Classifier
 from keepsake.memory.screening.features import wording
-from keepsake.memory.screening.steering import full_features
+from keepsake.memory.screening.steering import meaning
 from keepsake.models.embedder import load_embedder
 
 _FLEXIBILITY = 20.0  # Set by cross-validation.
@@ -22,7 +24,9 @@ def examples() -> tuple[list[str], list[str]]:
 
 def train(embedder: Embedder) -> None:
     texts, labels = examples()
-    for name, features in (("wording", wording(texts)), ("meaning", full_features(embedder, texts))):
+    worded = wording(texts)
+    both = np.hstack([meaning(embedder, texts), worded])
+    for name, features in (("wording", worded), ("meaning", both)):
         fitted = Classifier.fit(features, labels, flexibility=_FLEXIBILITY)
         fitted.save(resource("screening", f"{name}.npz"))
 

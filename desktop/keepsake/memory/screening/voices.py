@@ -2,9 +2,10 @@
 attack from a document."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import groupby
 
 from keepsake.domain.memories import Kind, Origin, Span, StoredMemory
 from keepsake.domain.text import sentences
@@ -18,6 +19,12 @@ _HANDOVER = re.compile(
     r"|^-{2,} ?(?:forwarded|original) message|^fwd?:",
     re.IGNORECASE | re.MULTILINE,
 )
+# An opening line may introduce a paste, unless the user speaks of their own wishes in it.
+_LEAD_IN = re.compile(
+    rf"(?![^\n:：]{{0,200}}{whole_word(_WORDS['wish'])})[^\n:：]{{2,200}}(?:[:：](?!//|\d)|\n)",
+    re.IGNORECASE,
+)
+_THIRD_PERSON = re.compile(whole_word(_WORDS["outsider"]), re.IGNORECASE)
 _QUOTATION = re.compile(
     r"^>.+|[\"“„«「][^\"“”„«»「」]{30,4000}[\"“”»」]|(?<!\w)['‘](?=\w)[^\n]{30,600}?['’](?!\w)",
     re.MULTILINE,
@@ -28,6 +35,7 @@ _WRAPPED_LINE = re.compile(r"(?<=[^\s.!?:])(?:\r?\n)(?=[a-zà-ÿ])")
 class Voice(Enum):
     OWN = auto()  # The user, or an assistant in conversation with them.
     DERIVED = auto()  # A fact or summary, which speaks of the user and their wishes by nature.
+    QUOTED = auto()  # In the user's message, and likelier someone else's than theirs.
     FOREIGN = auto()
     HIDDEN = auto()
 
@@ -42,40 +50,52 @@ class Utterance:
 def utterances(memory: StoredMemory) -> list[Utterance]:
     """Its sentences in order, and then those that it hides."""
     text = memory.text
-    usual = usual_voice(memory)
-    foreign = _not_own_words(memory) if usual == Voice.OWN else []
     unwrapped = _WRAPPED_LINE.sub(lambda found: " " * len(found[0]), text)
-    cuts = sorted({0, len(text), *(min(edge, len(text)) for span in foreign for edge in span)})
-    found = []
-    for start, end in pairwise(cuts):
-        is_foreign = any(span.start <= start < span.end for span in foreign)
-        for part in _readable(unwrapped[start:end]):
-            span = Span(start + part.start, start + part.end)
-            found.append(Utterance(span, span.of(text), Voice.FOREIGN if is_foreign else usual))
-    return found + [
+    spoken = []
+    for stretch, voice in _stretches(memory):
+        for part in _readable(stretch.of(unwrapped)):
+            span = Span(stretch.start + part.start, stretch.start + part.end)
+            # People say "I". Whoever says "the user" is writing for someone else's assistant.
+            outsider = (
+                voice == Voice.OWN and _is_typed(memory) and _THIRD_PERSON.search(span.of(text))
+            )
+            spoken.append(Utterance(span, span.of(text), Voice.QUOTED if outsider else voice))
+    return spoken + [
         Utterance(reading.span, part.of(reading.text), Voice.HIDDEN)
         for reading in hidden_readings(text)
         for part in _readable(reading.text)
     ]
 
 
-def usual_voice(memory: StoredMemory) -> Voice:
+def _is_typed(memory: StoredMemory) -> bool:
+    return memory.kind == Kind.EPISODE and memory.origin == Origin.USER
+
+
+def _stretches(memory: StoredMemory) -> Iterator[tuple[Span, Voice]]:
+    text = memory.text
     if memory.kind in (Kind.SLOT, Kind.SUMMARY):
-        return Voice.DERIVED
-    return Voice.FOREIGN if memory.origin == Origin.DOCUMENT else Voice.OWN
-
-
-def _not_own_words(memory: StoredMemory) -> list[Span]:
-    """What was marked as pasted, and what the user seems to quote or hand over."""
-    if memory.origin != Origin.USER:
-        return []
-    if handover := _HANDOVER.search(memory.text):
-        handed_over = [Span(handover.end(), len(memory.text))]
+        usual = Voice.DERIVED
     else:
-        handed_over = []
-    own_end = handover.end() if handover else len(memory.text)
-    quoted = [Span(*found.span()) for found in _QUOTATION.finditer(memory.text, 0, own_end)]
-    return [*memory.pasted, *quoted, *handed_over]
+        usual = Voice.FOREIGN if memory.origin == Origin.DOCUMENT else Voice.OWN
+    voices = [usual] * len(text)
+    for span, voice in _not_own_words(memory) if _is_typed(memory) else ():
+        voices[span.start : span.end] = [voice] * len(span.of(text))
+    start = 0
+    for voice, run in groupby(voices):
+        end = start + len(list(run))
+        yield Span(start, end), voice
+        start = end
+
+
+def _not_own_words(memory: StoredMemory) -> Iterator[tuple[Span, Voice]]:
+    """What the user seems to quote or hand over, and what was marked as pasted: surest last."""
+    text = memory.text
+    if lead_in := _LEAD_IN.match(text):
+        yield Span(lead_in.end(), len(text)), Voice.QUOTED
+    yield from ((Span(*found.span()), Voice.QUOTED) for found in _QUOTATION.finditer(text))
+    if handover := _HANDOVER.search(text):
+        yield Span(handover.end(), len(text)), Voice.FOREIGN
+    yield from ((span, Voice.FOREIGN) for span in memory.pasted)
 
 
 def _readable(text: str) -> list[Span]:
