@@ -1,14 +1,14 @@
 """The ledger of what was forgotten, by which a backup is brought to forget the same."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
 from keepsake.domain.concerns import Verdict
 from keepsake.domain.memories import Container, StoredMemory
-from keepsake.vault import containers, memories
+from keepsake.vault import containers, decisions, memories
 from keepsake.vault.transaction import IN_LIST, Transaction, as_list
 
 
@@ -103,6 +103,18 @@ def adopt(tx: Transaction, ledger: Ledger) -> Ledger:
 
 def any_refusal(tx: Transaction) -> bool:
     return bool(tx.value("SELECT EXISTS (SELECT 1 FROM decisions WHERE verdict != 'approved')"))
+
+
+def refused(tx: Transaction, texts: Collection[str]) -> set[str]:
+    """Those of `texts` that were forgotten or rejected. One query, since an import asks often."""
+    hashes = [fingerprint.hex() for fingerprint in decisions.fingerprints(tx, texts)]
+    found = tx.column(
+        """SELECT list.value FROM json_each(?) AS list
+           JOIN decisions ON fingerprint = unhex(list.value) WHERE verdict != 'approved'""",
+        [as_list(hashes)],
+    )
+    barred = set(found)
+    return {text for text, hashed in zip(texts, hashes, strict=True) if hashed in barred}
 
 
 def drop_drafts(tx: Transaction) -> bool:

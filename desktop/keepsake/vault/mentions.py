@@ -92,14 +92,13 @@ def ending_of(tx: Transaction, fact_id: int) -> list[int]:
     return tx.column("SELECT message_id FROM endings WHERE fact_id = ?", [fact_id])
 
 
-def opening_of(tx: Transaction, container_id: int) -> int | None:
-    """The first thing that the user said in a conversation."""
-    found: int | None = tx.value(
-        """SELECT id FROM memories WHERE container_id = ? AND kind = 'episode' AND origin = 'user'
-           ORDER BY id LIMIT 1""",
-        [container_id],
+def said_in(tx: Transaction, container_id: int, limit: int) -> list[tuple[int, str]]:
+    """The id and text of the user's first messages in a conversation."""
+    return tx.rows(
+        """SELECT id, text FROM memories
+           WHERE container_id = ? AND kind = 'episode' AND origin = 'user' ORDER BY id LIMIT ?""",
+        [container_id, limit],
     )
-    return found
 
 
 def members(tx: Transaction, container_id: int) -> list[int]:

@@ -4,20 +4,24 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 from keepsake.domain.memories import Container, ContainerKind, Kind, Origin, Span, StoredMemory
+from keepsake.domain.text import normalised
 from keepsake.memory.forgetting import traces
 from keepsake.memory.forgetting.plan import Part, Removal, removal_of
 from keepsake.memory.forgetting.traces import Echo, Trace
+from keepsake.memory.upkeep.vocabulary import content_words
 from keepsake.vault import containers, memories, mentions
 from keepsake.vault.mentions import Wording
 from keepsake.vault.transaction import Transaction
 
 # How many memories one act of forgetting may read. One memory gets a thorough search; a thousand
 # share the same effort, so that the dialog still opens within a second or two.
-_EFFORT = 20_000
-_FEWEST, _MOST = 8, 2_000
+_EFFORT = 5_000
+_FEWEST, _MOST = 5, 2_000
+_RARE = 20  # However much is being forgotten, a word with fewer uses than this is followed up.
+_MOST_READ_FOR_A_TITLE = 50
 
 
-def share_of_effort(searches: int) -> int:
+def _share_of_effort(searches: int) -> int:
     return max(_FEWEST, min(_MOST, _EFFORT // max(1, searches)))
 
 
@@ -28,10 +32,10 @@ class Echoes:
         """Look for what repeats `removals`. Memories in `leaving` are already in the plan."""
         self._tx = tx
         self._leaving = leaving
-        self._traces = {removal.memory.id: traces.trace_of(removal) for removal in removals}
+        self._traces = {removal.memory.id: Trace(removal) for removal in removals}
         self._split = cache(traces.split)
         wanted = {word for trace in self._traces.values() for word in trace.words}
-        self._limit = share_of_effort(len(wanted))
+        self._limit = max(_RARE, _share_of_effort(len(wanted)))
         self._holders = {word: mentions.with_words(tx, [word], self._limit) for word in wanted}
         self._seen_by = self._replies_that_saw()
         rare = [ids for ids in self._holders.values() if len(ids) < self._limit]
@@ -75,8 +79,7 @@ class Echoes:
         for key, trace in self._traces.items():
             own.setdefault(trace.memory.container_id, []).append(trace)
             if trace.memory.origin == Origin.USER:
-                value = traces.terms(traces.core(trace.memory.value or ""))
-                private |= self._telling[key] & (trace.names | value)
+                private |= self._telling[key] & (trace.terms if trace.value else trace.names)
         return [
             conversation
             for conversation in containers.newest_first(self._tx, ContainerKind.CONVERSATION)
@@ -92,17 +95,18 @@ class Echoes:
             return True
         if conversation.title in ("", conversation.key):
             return False
+        said = mentions.said_in(self._tx, conversation.id, _MOST_READ_FOR_A_TITLE)
+        staying = normalised(" ".join(text for key, text in said if key not in self._leaving))
+        unexplained = {w for w in content_words(conversation.title) if w not in staying}
         # Another assistant's title paraphrases the opening message, and may share no word with it.
-        opening = mentions.opening_of(self._tx, conversation.id)
-        return any(
-            trace.memory.id == opening or any(named & said for said in trace.sentences)
-            for trace in own
-        )
+        if said and said[0][0] in self._leaving:
+            return bool(unexplained) or not named
+        return any(traces.term(word) in trace.terms for word in unexplained for trace in own)
 
     def _replies_that_saw(self) -> dict[int, set[int]]:
         """For each memory, the replies that were given it or that follow it in its conversation."""
         given = mentions.replies_given(self._tx, self._traces)
-        limit = share_of_effort(len(self._traces))
+        limit = _share_of_effort(len(self._traces))
         seen = {key: set(given.get(key, ())) for key in self._traces}
         for key, trace in self._traces.items():
             if trace.memory.kind == Kind.EPISODE and trace.memory.container_id is not None:

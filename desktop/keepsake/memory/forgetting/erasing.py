@@ -25,7 +25,6 @@ from keepsake.vault.transaction import Transaction
 
 # A shorter sentence of a forgotten message ("Thanks a lot.") is too common to bar from imports.
 _FEWEST_WORDS_BARRED = 3
-_REFUSALS = (Verdict.FORGOTTEN, Verdict.REJECTED)
 
 
 def erase(tx: Transaction, ids: Iterable[int], verdict: Verdict | None) -> None:
@@ -44,7 +43,20 @@ def without_forgotten(tx: Transaction, texts: Sequence[str]) -> list[str]:
     """Each text less its forgotten or rejected parts: "" if that is all of it."""
     if not erasures.any_refusal(tx):
         return list(texts)
-    return [_without_forgotten(tx, text) for text in texts]
+    spans = [sentences(text) for text in texts]
+    parts = [span.of(text) for text, own in zip(texts, spans, strict=True) for span in own]
+    refused = erasures.refused(tx, {*texts, *parts})
+    left = []
+    for text, own in zip(texts, spans, strict=True):
+        if text in refused:
+            left.append("")
+        elif cuts := [span for span in own if span.of(text) in refused]:
+            rest = without(text, cuts)
+            # What was left after one forgetting may have gone in a later one.
+            left += without_forgotten(tx, [rest]) if has_words(rest) else [""]
+        else:
+            left.append(text)
+    return left
 
 
 def carry_out(tx: Transaction, plan: Plan, verdict: Verdict | None) -> None:
@@ -135,17 +147,3 @@ def _to_summarise(plan: Plan) -> list[StoredMemory]:
         for removal in plan.removals
         if (removal.memory.kind, removal.part) != (Kind.SUMMARY, Part.CHOSEN)
     ]
-
-
-def _without_forgotten(tx: Transaction, text: str) -> str:
-    spans = sentences(text)
-    parts = [span.of(text) for span in spans] if len(spans) > 1 else []
-    whole, *verdicts = decisions.verdicts(tx, [text, *parts])
-    if whole in _REFUSALS:
-        return ""
-    cuts = [span for span, verdict in zip(spans, verdicts, strict=False) if verdict in _REFUSALS]
-    if not cuts:
-        return text
-    left = without(text, cuts)
-    # What was left after one forgetting may have gone in a later one.
-    return _without_forgotten(tx, left) if has_words(left) else ""

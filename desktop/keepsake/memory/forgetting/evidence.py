@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from keepsake.domain.memories import Kind, Origin, Span, State, StoredMemory
-from keepsake.domain.text import words
-from keepsake.memory.forgetting import traces
 from keepsake.memory.forgetting.plan import Part, Removal, removal_of
+from keepsake.memory.forgetting.traces import Sentence, Value, split
 from keepsake.memory.learning import slots, timeline
 from keepsake.memory.learning.facts import history as earlier_values
 from keepsake.memory.learning.statements import claims
 from keepsake.vault import lineage, memories, mentions
 from keepsake.vault.transaction import Transaction
+
+# Of the messages that merely have a value's words, the newest are read for claims, at 1 ms each.
+_MOST_REREAD = 300
 
 
 def history(tx: Transaction, chosen: Sequence[StoredMemory]) -> list[StoredMemory]:
@@ -30,57 +32,56 @@ def history(tx: Transaction, chosen: Sequence[StoredMemory]) -> list[StoredMemor
     return found
 
 
-def sentences_behind(tx: Transaction, facts: Sequence[StoredMemory], limit: int) -> list[Removal]:
-    """The sentences that state these facts. `limit` bounds the search for each one's repeats."""
+def sentences_behind(tx: Transaction, facts: Sequence[StoredMemory]) -> list[Removal]:
+    """The sentences that state these facts."""
+    limit = max(1, _MOST_REREAD // max(1, len(facts)))
     found: dict[int, StoredMemory] = {}
     cuts: dict[int, list[Span]] = defaultdict(list)
     for fact in facts:
-        for message, spans in _statements(tx, fact, limit):
-            if spans:
+        for message, stating in _statements(tx, fact, limit):
+            for sentence in stating:
                 found[message.id] = message
-                cuts[message.id] += spans
+                cuts[message.id].append(sentence.span)
     return [removal_of(found[key], Part.EVIDENCE, spans) for key, spans in cuts.items()]
 
 
 def _statements(
     tx: Transaction, fact: StoredMemory, limit: int
-) -> Iterator[tuple[StoredMemory, list[Span]]]:
-    value = fact.value or ""
+) -> Iterator[tuple[StoredMemory, list[Sentence]]]:
+    value = Value(fact)
     quotes = lineage.quotes(tx, fact.id)
     said: list[frozenset[str]] = []
     for source in memories.get_many(tx, quotes):
         if source.kind in (Kind.EPISODE, Kind.PASSAGE):
             stating = _stating(source.text, value, quotes[source.id])
             said += [sentence.terms for sentence in stating]
-            yield source, [sentence.span for sentence in stating]
+            yield source, stating
     for ending in memories.get_many(tx, mentions.ending_of(tx, fact.id)):
-        yield ending, [s.span for s in traces.split(ending.text) if traces.states(s, value)]
+        yield ending, value.sentences_in(ending.text)
     # Said again where learning has not linked it: not yet, or because it is held or paused.
-    for other in mentions.wordings(
-        tx, mentions.with_words(tx, words(traces.core(value)), limit)
-    ).values():
+    for other in mentions.wordings(tx, mentions.with_words(tx, value.words, limit)).values():
         if (other.kind, other.origin) == (Kind.EPISODE, Origin.USER) and other.id not in quotes:
-            again = [s.span for s in traces.split(other.text) if _restates(s, fact, said)]
+            again = [
+                s for s in value.sentences_in(other.text) if s.terms in said or _claims(s, fact)
+            ]
             if again:
                 yield memories.get(tx, other.id), again
 
 
-def _stating(text: str, value: str, quote: Span | None) -> list[traces.Sentence]:
-    every = traces.split(text)
+def _stating(text: str, value: Value, quote: Span | None) -> list[Sentence]:
+    every = split(text)
     stating = [
         sentence
         for sentence in every
-        if traces.states(sentence, value)
+        if value.is_in(sentence)
         or (quote and sentence.span.start < quote.end and quote.start < sentence.span.end)
     ]
-    return stating or [s for s in every if s.terms & traces.terms(value)] or every
+    return stating or [sentence for sentence in every if sentence.terms & value.terms] or every
 
 
-def _restates(sentence: traces.Sentence, fact: StoredMemory, said: list[frozenset[str]]) -> bool:
-    if not traces.states(sentence, fact.value or ""):
-        return False
+def _claims(sentence: Sentence, fact: StoredMemory) -> bool:
     subject, slot, value = timeline.parts(fact)
-    return sentence.terms in said or any(
+    return any(
         (claim.subject, claim.slot) == (subject, slot) and slots.same_value(claim.value, value)
         for claim in claims(sentence.text)
     )

@@ -14,6 +14,7 @@ from keepsake.memory.upkeep.vocabulary import content_words
 # Names and numbers: a word with a digit, or one with a capital that does not begin its sentence.
 _NAME = re.compile(r"\w*\d\w*|(?<=[^\s.!?][ ,])[^\W\da-z_]\w+")
 _FEWEST_SHARED = 2  # One shared word is a topic, not a repeat.
+# Shares of a forgotten sentence's words. Half is what a reply on the same topic often has anyway.
 _PARAPHRASE = 0.5
 _QUOTATION = 0.8
 
@@ -32,42 +33,58 @@ class Sentence:
     terms: frozenset[str]
 
 
-@dataclass(frozen=True, slots=True)
+class Value:
+    """A fact's value, by the part with which others repeat it: "Rex" of "Rex (dog)"."""
+
+    def __init__(self, fact: StoredMemory) -> None:
+        whole = fact.value or ""
+        self.text = whole.split(" (")[0] or whole
+        self.terms = terms(self.text)
+        self.words = words(self.text)
+        self._is_unspaced = has_cjk(self.text) or not self.words
+
+    def is_in(self, sentence: Sentence) -> bool:
+        if self._is_unspaced:
+            return normalised(self.text) in normalised(sentence.text)
+        if self.terms:
+            return self.terms <= sentence.terms
+        return set(self.words) <= set(words(sentence.text))
+
+    def sentences_in(self, text: str) -> list[Sentence]:
+        return [sentence for sentence in split(text) if self.is_in(sentence)]
+
+
 class Trace:
     """The words by which something forgotten can be recognised."""
 
-    memory: StoredMemory
-    words: frozenset[str]
-    sentences: tuple[frozenset[str], ...]
-    names: frozenset[str]
+    def __init__(self, removal: Removal) -> None:
+        self.memory = memory = removal.memory
+        self.value = Value(memory) if memory.value else None
+        pieces = [self.value.text] if self.value else removal.pieces
+        said = [span.of(piece) for piece in pieces for span in sentences(piece)]
+        spelled = [content_words(text) for text in said]
+        staying = words(without(memory.text, removal.cuts)) if removal.cuts else []
+        self.words = set().union(*spelled).difference(staying)
+        self.names = frozenset().union(*map(_names, said))
+        self._sentences = [frozenset(map(term, each)) for each in spelled]
+        self.terms = frozenset().union(*self._sentences)
+        self._slot = terms(memory.slot or "")
 
     def echo_in(self, sentence: Sentence, telling: frozenset[str]) -> Echo:
         """`telling` are those of its terms that nothing else of the user's has."""
         shared = telling & sentence.terms
-        if self.memory.value and states(sentence, self.memory.value):
-            slot_named = terms(self.memory.slot or "") & sentence.terms
-            return Echo.CERTAIN if shared or slot_named else Echo.REPEAT
-        overlap = max((_overlap(said, sentence.terms) for said in self.sentences), default=0.0)
-        if overlap >= _QUOTATION or (shared and overlap >= _PARAPHRASE):
+        if self.value and self.value.is_in(sentence):
+            return Echo.CERTAIN if shared or self._slot & sentence.terms else Echo.REPEAT
+        if not shared and len(self.terms & sentence.terms) < _FEWEST_SHARED:
+            return Echo.NONE
+        overlap = max(_overlap(said, sentence.terms) for said in self._sentences)
+        if overlap >= (_PARAPHRASE if shared else _QUOTATION):
             return Echo.CERTAIN
         if shared and shared & (self.names | _names(sentence.text)):
             return Echo.REPEAT if self.memory.origin == Origin.ASSISTANT else Echo.CERTAIN
-        if overlap >= _PARAPHRASE:
+        if overlap > _PARAPHRASE:
             return Echo.REPEAT
         return Echo.HINT if shared and self.memory.origin == Origin.USER else Echo.NONE
-
-
-def trace_of(removal: Removal) -> Trace:
-    memory = removal.memory
-    pieces = [core(memory.value)] if memory.value else removal.pieces
-    said = [span.of(piece) for piece in pieces for span in sentences(piece)]
-    staying = set(words(without(memory.text, removal.cuts))) if removal.cuts else set()
-    return Trace(
-        memory,
-        frozenset(word for text in said for word in content_words(text)) - staying,
-        tuple(terms(text) for text in said),
-        frozenset().union(*map(_names, said)),
-    )
 
 
 def split(text: str) -> list[Sentence]:
@@ -81,19 +98,6 @@ def terms(text: str) -> frozenset[str]:
 @lru_cache(maxsize=20_000)
 def term(word: str) -> str:
     return word if has_cjk(word) else " ".join(sorted(stems(word)))
-
-
-def core(value: str) -> str:
-    """The part by which others repeat a value: "Rex" of "Rex (dog)"."""
-    return value.split(" (")[0] or value
-
-
-def states(sentence: Sentence, value: str) -> bool:
-    if not has_cjk(value) and (wanted := terms(core(value))):
-        return wanted <= sentence.terms
-    if has_cjk(value) or not words(value):
-        return normalised(core(value)) in normalised(sentence.text)
-    return set(words(core(value))) <= set(words(sentence.text))
 
 
 def _names(sentence: str) -> frozenset[str]:

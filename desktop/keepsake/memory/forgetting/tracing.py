@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Sequence
 
 from keepsake.domain.concerns import Verdict
 from keepsake.domain.memories import Kind, StoredMemory
-from keepsake.memory.forgetting import evidence, traces
-from keepsake.memory.forgetting.echoes import Echoes, is_users_own, share_of_effort
+from keepsake.memory.forgetting import evidence
+from keepsake.memory.forgetting.echoes import Echoes, is_users_own
 from keepsake.memory.forgetting.plan import Part, Plan, Removal, removal_of
+from keepsake.memory.forgetting.traces import Echo, Value
 from keepsake.vault import containers, lineage, memories, mentions
 from keepsake.vault.transaction import Transaction
 
@@ -53,7 +54,7 @@ class _Walk:
         self._tx = tx
         self.removals: dict[int, Removal] = {}
         self._unfollowed: list[int] = []
-        self._values: dict[int, list[str]] = {}
+        self._values: dict[int, list[Value]] = {}
         """For each message, the forgotten values that it stated."""
         self._kept: dict[int, StoredMemory] = {}
         """Derived text that the user wrote or approved. It stays, less anything that it repeats."""
@@ -69,10 +70,10 @@ class _Walk:
         past = evidence.history(self._tx, facts)
         self.take(Removal(fact, Part.HISTORY) for fact in past)
         every = list({fact.id: fact for fact in (*facts, *past)}.values())
-        self.take(evidence.sentences_behind(self._tx, every, share_of_effort(len(every))))
+        self.take(evidence.sentences_behind(self._tx, every))
         for fact in every:
             for source in fact.sources:
-                self._values.setdefault(source, []).append(fact.value or "")
+                self._values.setdefault(source, []).append(Value(fact))
 
     def take_derived(self) -> None:
         while self._unfollowed:
@@ -94,7 +95,7 @@ class _Walk:
                 if cuts and not self._is_gone(memory.id):
                     self.removals.pop(memory.id, None)  # These cuts include any found before.
                     self.take([removal_of(memory, Part.DERIVED, cuts)])
-            elif echoes.within(memory.value or "", traces.Echo.REPEAT):
+            elif echoes.within(memory.value or "", Echo.REPEAT):
                 self.take([Removal(memory, Part.DERIVED)])
             self.take_derived()
 
@@ -112,8 +113,7 @@ class _Walk:
 
     def _fact_falls(self, fact: StoredMemory, gone: Sequence[Removal]) -> bool:
         values = [value for key in fact.sources for value in self._values.get(key, ())]
-        stated = traces.split(fact.value or "")
-        if any(traces.states(sentence, value) for sentence in stated for value in values):
+        if any(value.sentences_in(fact.value or "") for value in values):
             return True
         if any(each.memory.kind == Kind.SUMMARY for each in gone):
             self._kept[fact.id] = fact
@@ -133,8 +133,5 @@ class _Walk:
 
 
 def _give_value(sources: Iterable[StoredMemory], fact: StoredMemory) -> bool:
-    return any(
-        traces.states(sentence, fact.value or "")
-        for source in sources
-        for sentence in traces.split(source.text)
-    )
+    value = Value(fact)
+    return any(value.sentences_in(source.text) for source in sources)

@@ -70,12 +70,18 @@ class BackupSettingsPage(QWidget):
                     label(policy, "muted"),
                     self.summary,
                     self.folder,
-                    row(self.back_up_button, self.folder_button, self.beside_button, None),
+                    row(
+                        self.back_up_button,
+                        self.copy_button,
+                        self.folder_button,
+                        self.beside_button,
+                        None,
+                    ),
                 ),
                 column(
                     label(_("Passphrase and recovery"), "heading"),
                     label(sheet, "muted"),
-                    row(self.sheet_button, self.passphrase_button, self.copy_button, None),
+                    row(self.sheet_button, self.passphrase_button, None),
                 ),
                 column(
                     label(_("Care"), "heading"),
