@@ -12,6 +12,7 @@ from keepsake.exchange.findings import UnreadableError
 
 CHUNK_BYTES = 256 * 1024
 _SAMPLE_BYTES = 64 * 1024
+_CONTEXT_BYTES = 40
 _MARKS = (  # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -66,9 +67,18 @@ def _encoding_of(data: bytes, declared: str | None) -> str:
         return wide
     if data.startswith(codecs.BOM_UTF8) or _is_mostly_utf8(data):
         return "utf-8"
-    # Only lines with a high byte can tell encodings apart, and in markup they may be few.
-    telling = b" ".join(re.findall(rb"[^\n]{0,40}[\x80-\xff][^\n]{0,200}", data))[:_SAMPLE_BYTES]
-    return _usable(declared) or _legacy_encoding(telling)
+    return _usable(declared) or _legacy_encoding(_telling_lines(data))
+
+
+def _telling_lines(data: bytes) -> bytes:
+    """Only lines with a high byte can tell encodings apart, and in markup they may be few."""
+    first = re.search(rb"[\x80-\xff]", data)
+    rest = data[max(0, first.start() - _CONTEXT_BYTES) if first else 0 :]
+    sample = b"\n".join(line for line in rest.split(b"\n") if not line.isascii())
+    if len(data) < CHUNK_BYTES and len(sample) <= _SAMPLE_BYTES:
+        return sample
+    sample = sample[:_SAMPLE_BYTES]
+    return sample.rpartition(b" ")[0] or sample  # A space is never half of a character.
 
 
 def _unmarked_utf16(data: bytes) -> str | None:
@@ -112,6 +122,8 @@ def _legacy_encoding(sample: bytes) -> str:
     western, chinese = _reads_as_western(sample), _reads_as_chinese(sample)
     if western and not chinese:
         return "cp1252"
+    if chinese and _reads_as_korean(sample):
+        return "cp949"
     guess = from_bytes(sample, cp_isolation=_LEGACY).best()
     if guess is None:
         return "gb18030" if chinese else "cp1252"
@@ -139,6 +151,12 @@ def _reads_as_chinese(sample: bytes) -> bool:
     in_latin_words = len(re.findall(rb"[A-Z][\xc0-\xde]{2}[A-Z]", sample))  # As in "AÇÃO".
     letters = sum(unicodedata.category(character) == "Lo" for character in found)
     return letters > in_latin_words and common >= len(found) * _COMMON_SHARE
+
+
+def _reads_as_korean(sample: bytes) -> bool:
+    """Hangul has the bytes of half the common Chinese characters, and Chinese uses them all."""
+    letters = re.findall(r"[^\W\x00-\x7f]", sample.decode("cp949", "replace"))
+    return len(letters) >= _SURE_CHARACTERS and all("가" <= letter <= "힣" for letter in letters)
 
 
 def _read_as_windows_1252(error: UnicodeError) -> tuple[str, int]:

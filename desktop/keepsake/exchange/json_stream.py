@@ -65,7 +65,7 @@ class _Reader:
 
     def members(self, lists: Collection[str]) -> Iterator[tuple[str | None, object]]:
         self._position += 1
-        others = {}
+        others: dict[str, object] = {}
         while self._continues("}"):
             key = self._value()
             if not self.peek():

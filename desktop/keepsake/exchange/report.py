@@ -1,6 +1,6 @@
 """What an import did."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from keepsake.domain.errors import InvalidInputError
 from keepsake.domain.translation import _, plural
@@ -43,7 +43,7 @@ class ImportReport:
 
     def __add__(self, other: "ImportReport") -> "ImportReport":
         sums = {f.name: getattr(self, f.name) + getattr(other, f.name) for f in fields(self)}
-        return ImportReport(**sums | {"cancelled": self.cancelled or other.cancelled})
+        return replace(ImportReport(**sums), cancelled=self.cancelled or other.cancelled)
 
     def lines(self) -> list[str]:
         """The counts in sentences. The skipped items are left for the caller to list."""

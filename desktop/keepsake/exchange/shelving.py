@@ -15,7 +15,7 @@ from keepsake.vault.transaction import Transaction
 
 T = TypeVar("T")
 
-BATCH_WEIGHT = 160_000
+BATCH_WEIGHT = 120_000
 """Characters in one transaction, which then takes about 20 ms on a slow machine."""
 _ROW_WEIGHT = 500  # A row costs as much as indexing this many characters.
 _WIDE_WEIGHT = 3  # Text that is not ASCII is folded, and Chinese is indexed by character and pair.

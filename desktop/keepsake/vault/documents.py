@@ -6,9 +6,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from keepsake.domain.memories import Container
+from keepsake.domain.memories import Container, Kind
 from keepsake.domain.text import storable
-from keepsake.vault import containers, keywords
+from keepsake.vault import browsing, containers
 from keepsake.vault.memories import READING_ORDER
 from keepsake.vault.times import from_stored, to_stored
 from keepsake.vault.transaction import IN_LIST, Transaction, as_list
@@ -68,15 +68,15 @@ def files_under(tx: Transaction, prefix: str) -> dict[str, StoredFile]:
 
 def listed(tx: Transaction, words: str = "") -> list[tuple[int, str]]:
     """The id and path of each document with `words` in its name or its text, newest first."""
-    expression = keywords.match_expression(words)
-    in_text = """OR id IN (SELECT container_id FROM memories
-                 WHERE id IN (SELECT rowid FROM keywords WHERE keywords MATCH :match))"""
+    wanted = browsing.Filter(kinds=[Kind.PASSAGE], words=words)
+    matches = browsing.dated(tx, wanted).ids if words.strip() else []
     found = tx.value(
         f"""SELECT json_group_array(json_array(id, coalesce(location, ''))) FROM (
                 SELECT id, location FROM containers WHERE kind = 'document'
-                AND (instr(lower(title), lower(:words)) {in_text if expression else ""})
+                AND (instr(lower(title), lower(?))
+                     OR id IN (SELECT container_id FROM memories WHERE id {IN_LIST}))
                 ORDER BY updated_at DESC, id DESC)""",
-        {"words": storable(words.strip()), "match": expression},
+        [storable(words.strip()), as_list(matches)],
     )
     return [(container_id, location) for container_id, location in json.loads(found)]
 

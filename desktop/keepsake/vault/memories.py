@@ -50,13 +50,7 @@ def add_many(
                SELECT value ->> 0, value ->> 1 FROM json_each(?)""",
             [json.dumps(links)],
         )
-    tx.execute(
-        f"""UPDATE containers SET updated_at = max(updated_at, latest.at)
-            FROM (SELECT container_id, max(at) AS at FROM memories
-                  WHERE id {IN_LIST} AND +kind = 'episode' GROUP BY +container_id) AS latest
-            WHERE containers.id = latest.container_id""",
-        [as_list(ids)],
-    )
+    _touch_conversations(tx, new)
     jobs.enqueue(tx, JobKind.INTAKE, ids, priority)
     for memory_id, memory in stored:
         tx.note_memory("added", memory_id, memory)
@@ -182,3 +176,14 @@ def _insert(tx: Transaction, stored: Sequence[tuple[int, StoredMemory]]) -> None
                 values += (memory_id, *rows.to_values(memory, now))
             tx.execute(_INSERT + ", ".join([_PLACEHOLDERS] * count), values)
             done += count
+
+
+def _touch_conversations(tx: Transaction, new: Sequence[StoredMemory]) -> None:
+    latest: dict[int, int] = {}
+    for memory in new:
+        if memory.kind == Kind.EPISODE and memory.container_id is not None:
+            at = to_stored(memory.at)
+            latest[memory.container_id] = max(at, latest.get(memory.container_id, at))
+    tx.execute_many(
+        "UPDATE containers SET updated_at = ?2 WHERE id = ?1 AND updated_at < ?2", latest.items()
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from keepsake.domain.memories import Origin
 from keepsake.exchange.chats.branches import current_branch
-from keepsake.exchange.chats.fields import Record, chat, identifier, moment, record, string
+from keepsake.exchange.chats.fields import Record, chat, identifier, moment, record, string, tag
 from keepsake.exchange.findings import Finding, SavedMemories, Section, Turn
 
 PROVIDER = "chatgpt"
@@ -54,17 +54,17 @@ def _parents(nodes: dict[str, Record]) -> dict[str, str]:
 
 
 def _turn(key: str, message: Record) -> Turn | None:
-    origin = _ORIGINS.get(string(record(message.get("author")).get("role")))
+    origin = _ORIGINS.get(tag(record(message.get("author")).get("role")))
     content = record(message.get("content"))
     if (
         origin is None
-        or string(content.get("content_type")) not in _SPOKEN
+        or tag(content.get("content_type")) not in _SPOKEN
         or record(message.get("metadata")).get("is_visually_hidden_from_conversation") is True
-        or (origin == Origin.ASSISTANT and (message.get("recipient") or "all") != "all")
+        or (origin == Origin.ASSISTANT and tag(message.get("recipient")) not in ("all", ""))
     ):
         return None
     text = _text(content)
-    if origin == Origin.ASSISTANT and not text.isascii():
+    if origin == Origin.ASSISTANT and any(sign in text for sign in "\ue200\ue203†"):
         text = _CITATION.sub("", _ENTITY.sub(r"\1", text))
     return Turn(key, origin, text, moment(message.get("create_time")))
 
@@ -77,16 +77,16 @@ def _text(content: Record) -> str:
 
 
 def _text_of_part(part: object) -> str:
-    if record(part).get("content_type") in ("audio_transcription", "text"):
+    if tag(record(part).get("content_type")) in ("audio_transcription", "text"):
         return string(record(part).get("text"))
     return string(part)
 
 
 def _saved_memories(message: Record) -> list[str]:
     content = record(message.get("content"))
-    if message.get("recipient") == "bio":
+    if tag(message.get("recipient")) == "bio":
         return _text(content).splitlines()
-    if content.get("content_type") != "user_editable_context":
+    if tag(content.get("content_type")) != "user_editable_context":
         return []
     # The metadata has the user's own words, without the preamble that ChatGPT puts round them.
     typed = record(record(message.get("metadata")).get("user_context_message_data"))

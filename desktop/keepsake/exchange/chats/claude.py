@@ -15,9 +15,11 @@ from keepsake.exchange.chats.fields import (
     record,
     records,
     string,
+    tag,
 )
 from keepsake.exchange.chats.memory_lists import notes_in
 from keepsake.exchange.findings import Document, Finding, SavedMemories, Section, Turn
+from keepsake.exchange.report import Skipped
 
 PROVIDER = "claude"
 
@@ -60,8 +62,11 @@ def _conversation(item: Record) -> Iterator[Finding]:
     for key in _branch(item, messages):
         message = messages[key]
         at = moment(message.get("created_at"))
-        if origin := _ORIGINS.get(string(message.get("sender"))):
+        if origin := _ORIGINS.get(tag(message.get("sender"))):
             turns.append(Turn(key, origin, _text(message), at))
+        elif _text(message).strip():
+            name = string(item.get("name")) or _("Untitled")
+            yield Skipped(name, _("A message in it does not say who sent it."))
         for position, file in enumerate(records(message.get("attachments"))):
             yield from _document(
                 digest(item.get("uuid") or item.get("created_at"), key, position),
@@ -87,7 +92,9 @@ def _branch(item: Record, messages: dict[str, Record]) -> list[str]:
 
 def _text(message: Record) -> str:
     blocks = records(message.get("content"))
-    texts = [string(block.get("text")) for block in blocks if block.get("type") == "text"]
+    texts = [
+        string(block.get("text")) for block in blocks if tag(block.get("type")) in ("text", "")
+    ]
     # Beside other blocks, the top-level text repeats the model's thinking.
     if any(texts) or len(texts) < len(blocks):
         return "\n\n".join(text for text in texts if text.strip())

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from keepsake.domain.text import normalised
 from keepsake.domain.translation import _
 from keepsake.exchange.findings import Chat, Turn, UnreadableError
 
@@ -24,6 +25,11 @@ def records(value: object) -> list[Record]:
 
 def string(value: object) -> str:
     return value if isinstance(value, str) else ""
+
+
+def tag(value: object) -> str:
+    """A role or a type, however a tool that handled the export has spelled it."""
+    return normalised(value).rstrip(".") if isinstance(value, str) else ""
 
 
 def identifier(value: object) -> str:

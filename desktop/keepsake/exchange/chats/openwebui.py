@@ -5,7 +5,16 @@ from collections.abc import Iterator
 
 from keepsake.domain.memories import Origin
 from keepsake.exchange.chats.branches import current_branch
-from keepsake.exchange.chats.fields import Record, chat, identifier, moment, record, records, string
+from keepsake.exchange.chats.fields import (
+    Record,
+    chat,
+    identifier,
+    moment,
+    record,
+    records,
+    string,
+    tag,
+)
 from keepsake.exchange.findings import Finding, Turn
 
 PROVIDER = "openwebui"
@@ -35,7 +44,7 @@ def read(item: Record) -> Iterator[Finding]:
     turns = [
         Turn(key, origin, _text(message, origin), moment(message.get("timestamp")))
         for key, message in _messages(body).items()
-        if (origin := _ORIGINS.get(string(message.get("role"))))
+        if (origin := _ORIGINS.get(tag(message.get("role"))))
     ]
     yield chat(
         PROVIDER,
@@ -62,7 +71,7 @@ def _messages(body: Record) -> dict[str, Record]:
 
 def _text(message: Record, origin: Origin) -> str:
     if output := records(message.get("output")):
-        answers = [_content(item) for item in output if item.get("type") == "message"]
+        answers = [_content(item) for item in output if tag(item.get("type")) == "message"]
         text = "\n\n".join(filter(None, answers))
     else:
         text = _content(message)

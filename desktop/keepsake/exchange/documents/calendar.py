@@ -125,7 +125,8 @@ class _Entry:
             return _("{days}, all day").format(days=days)
         until = ""
         if end and (end := self._local(end)) != start:
-            until = f"–{end:%H:%M}" if end.date() == start.date() else f" – {end:%Y-%m-%d %H:%M}"
+            same_day = self._day(end) == self._day(start)
+            until = f"–{end:%H:%M}" if same_day else f" – {end:%Y-%m-%d %H:%M}"
         zone = self._unknown_zone or getattr(self._zone, "key", None) or f"UTC{start:%z}"
         return f"{first} {start:%H:%M}{until} ({zone})"
 

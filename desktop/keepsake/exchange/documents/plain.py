@@ -8,6 +8,7 @@ from keepsake.exchange.documents.outline import Block, sections_of
 from keepsake.exchange.findings import Section
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=\w[\w -]*:).*?\n---[ \t]*(?:\n|\Z)", re.DOTALL)
+_LARGEST_PARSED_BYTES = 4_000_000  # Finding the headings takes seconds, and cannot be cancelled.
 
 
 def read_text(data: bytes) -> Iterator[Section]:
@@ -15,6 +16,8 @@ def read_text(data: bytes) -> Iterator[Section]:
 
 
 def read_markdown(data: bytes) -> Iterator[Section]:
+    if len(data) > _LARGEST_PARSED_BYTES:
+        return read_text(data)
     return sections_of(_blocks(decode(data)))
 
 

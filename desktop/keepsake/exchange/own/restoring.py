@@ -17,7 +17,7 @@ from keepsake.domain.memories import (
 )
 from keepsake.domain.text import storable
 from keepsake.domain.translation import _
-from keepsake.exchange.chats.fields import record, string
+from keepsake.exchange.chats.fields import record
 from keepsake.exchange.findings import UnreadableError
 from keepsake.exchange.meter import Meter
 from keepsake.exchange.own import layout
@@ -27,7 +27,7 @@ from keepsake.exchange.report import ImportReport, Skipped
 from keepsake.exchange.shelving import batches
 from keepsake.exchange.sources import Source
 from keepsake.memory.forgetting.erasing import without_forgotten
-from keepsake.memory.learning import facts
+from keepsake.memory.learning import facts, timeline
 from keepsake.memory.learning.claim import Claim
 from keepsake.vault import containers, decisions, exports, memories, reviews
 from keepsake.vault.database import Database
@@ -38,7 +38,7 @@ Exported = tuple[StoredMemory, Links]
 
 _SURVEY_SHARE = 0.1
 _LARGEST_KEPT_ID = 2**31  # A larger one was not given by a vault.
-_LINK_BATCH = 200
+_TIED_AT_ONCE = 100
 
 
 def restore(
@@ -138,14 +138,16 @@ class _Restoration:
 
     def tie_up(self, tx: Transaction) -> bool:
         """Do some of what had to wait for the end. Returns whether there is more."""
-        linked, self.loose_ends = self.loose_ends[-_LINK_BATCH:], self.loose_ends[:-_LINK_BATCH]
-        exports.put_links(tx, [(id_, self._translated(tx, links)) for id_, links in linked])
-        for _each in range(min(_LINK_BATCH, len(self.found.empty_containers))):
-            self._container(tx, self.found.empty_containers.pop())
-        for _each in range(min(_LINK_BATCH, len(self.made))):
-            exported = self.made.popitem()[1]
-            if stored := containers.find(tx, exported.kind, exported.key):
-                containers.update(tx, stored.id, updated_at=exported.updated_at)
+        for _each in range(_TIED_AT_ONCE):
+            if self.found.empty_containers:
+                self._container(tx, self.found.empty_containers.pop())
+            elif self.loose_ends:
+                memory_id, links = self.loose_ends.pop()
+                exports.put_links(tx, [(memory_id, self._translated(tx, links))])
+            elif self.made:
+                exported = self.made.popitem()[1]
+                if stored := containers.find(tx, exported.kind, exported.key):
+                    containers.update(tx, stored.id, updated_at=exported.updated_at)
         return bool(self.loose_ends or self.found.empty_containers or self.made)
 
     def _is_present(self, tx: Transaction, memory: StoredMemory) -> bool:
@@ -165,17 +167,18 @@ class _Restoration:
     def _less_forgotten(self, memory: StoredMemory, links: Links, text: str) -> Exported | None:
         is_derived = memory.kind in (Kind.SLOT, Kind.SUMMARY)
         cut_sources = self.cut & links.sources.keys()
-        # A fact stands while any of its evidence does. A summary may repeat any one source.
-        unfounded = cut_sources and (
-            memory.kind == Kind.SUMMARY or cut_sources == links.sources.keys()
+        # A fact or reply stands while any of its sources does. A summary may repeat any one.
+        unfounded = bool(cut_sources) and (
+            memory.kind == Kind.SUMMARY
+            or (cut_sources == links.sources.keys() and not memory.edited)
         )
-        if text == memory.text and not (is_derived and unfounded and not memory.edited):
+        if text == memory.text and not unfounded:
             return memory, links
         self.cut.add(memory.id)
         container = self.found.containers.get(memory.container_id or 0)
         if container and container.kind == ContainerKind.CONVERSATION:
             self.found.containers[container.id] = replace(container, title="")
-        if is_derived or not text.strip():
+        if is_derived or unfounded or not text.strip():
             return None
         concern = links.concern and replace(links.concern, span=None)
         origin = Origin.DOCUMENT if memory.pasted else memory.origin  # The spans no longer fit.
@@ -192,11 +195,10 @@ class _Restoration:
         is_saved_memory = memory.kind == Kind.PASSAGE and memory.origin == Origin.ASSISTANT
         waits = is_fact or is_saved_memory or memory.state == State.HELD
         ended = memory.at if is_fact and memory.state == State.SUPERSEDED else None
-        subject, slot, value = map(string, (memory.subject, memory.slot, memory.value))
         unchecked = replace(
             memory,
             state=State.HELD if waits else State.PENDING,
-            text=fact_text(subject, slot, value) if is_fact else memory.text,
+            text=fact_text(*timeline.parts(memory)) if is_fact else memory.text,
             valid_until=memory.valid_until or ended,
             pinned=memory.pinned and waits,
             screened=False,
@@ -209,8 +211,7 @@ class _Restoration:
         """A fact that was here before, and that cannot be true if this one is."""
         if memory.kind != Kind.SLOT or memory.valid_until or not self.last_id_before:
             return None
-        claim = Claim(*map(string, (memory.subject, memory.slot, memory.value)), span=Span(0, 0))
-        rival = facts.contradicted_by(tx, claim)
+        rival = facts.contradicted_by(tx, Claim(*timeline.parts(memory), Span(0, 0)))
         return rival if rival and rival <= self.last_id_before else None
 
     def _row(self, tx: Transaction, memory: StoredMemory) -> StoredMemory:
@@ -224,13 +225,14 @@ class _Restoration:
 
     def _container(self, tx: Transaction, exported_id: int | None) -> int | None:
         exported = self.found.containers.get(exported_id or 0)
-        if exported is None or (stored_id := self._find_container(tx, exported_id)):
-            return exported and stored_id
+        stored_id = self._find_container(tx, exported_id)
+        if stored_id or exported is None:
+            return stored_id
         stored = containers.ensure(
             tx,
             exported.kind,
             exported.key,
-            title=exported.title,
+            title=without_forgotten(tx, [exported.title])[0],
             provider=exported.provider,
             location=exported.location,
             at=exported.created_at,

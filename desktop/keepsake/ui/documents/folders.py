@@ -24,7 +24,9 @@ class FoldersDialog(QDialog):
             "Keepsake rescans these each time you unlock it: changed files update, and removed "
             "ones leave. It never writes to them. Unlinking a folder keeps its documents."
         )
-        self.folders = QListWidget(spacing=3, textElideMode=Qt.TextElideMode.ElideMiddle)
+        self.folders = QListWidget()
+        self.folders.setSpacing(3)
+        self.folders.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.folders.setAccessibleName(_("Linked folders"))
         self.folders.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.link = button(_("Link a folder…"), lambda: choose_folder(self, self._import))

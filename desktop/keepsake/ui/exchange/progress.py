@@ -74,6 +74,6 @@ class ProgressStrip(QFrame):
     def _show(self, working: bool) -> None:
         for widget in (self.remaining, self.bar, self.cancel):
             widget.setVisible(working)
-        for widget in (self.details, self.dismiss):
-            widget.setVisible(not working)
+        self.details.setVisible(not working)
+        self.dismiss.setVisible(not working)
         self.show()
