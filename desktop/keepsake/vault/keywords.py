@@ -33,7 +33,10 @@ def any_form(forms: Iterable[str], *, prefix: bool = False) -> str:
     return " OR ".join(f'"{form}"{"*" * prefix}' for form in forms)
 
 
-def matching(tx: Transaction, expression: str) -> NDArray[np.int64]:
-    """The ids of all matches, ascending. As one string, since a row apiece takes far longer."""
-    ids = tx.value("SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH ?", [expression])
+def matching(tx: Transaction, expression: str, limit: int = -1) -> NDArray[np.int64]:
+    """The ids that match, ascending. Read as one string, since a row apiece takes far longer."""
+    ids = tx.value(
+        "SELECT group_concat(rowid) FROM (SELECT rowid FROM keywords(?) LIMIT ?)",
+        [expression, limit],
+    )
     return np.fromstring(ids or "", np.int64, sep=",")

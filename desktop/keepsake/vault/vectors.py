@@ -55,9 +55,20 @@ class StoredPieces(NamedTuple):
     traits: NDArray[np.int64]
     codes: NDArray[np.int8]
 
-    @classmethod
-    def none(cls, width: int) -> "StoredPieces":
-        return _arrays([], width)
+    @property
+    def firsts(self) -> NDArray[np.int64]:
+        """The row at which each memory begins."""
+        return np.flatnonzero(np.diff(self.memory_ids, prepend=0))
+
+    def wholes(self, rows: Vectors) -> Vectors:
+        """For each memory, the mean of its `rows`, in which longer pieces count for more."""
+        firsts, lengths = self.firsts, (self.ends - self.starts).astype(np.float32)
+        counts = np.diff(firsts, append=len(rows))
+        sums = np.zeros((len(firsts), rows.shape[1]), np.float32)
+        for count in np.unique(counts):  # Several times quicker than np.add.reduceat.
+            members = firsts[counts == count, None] + np.arange(count)
+            sums[counts == count] = (lengths[members][:, None] @ rows[members])[:, 0]
+        return unit(sums)
 
 
 def quantised(vectors: Vectors) -> NDArray[np.int8]:
@@ -153,14 +164,9 @@ def coverage(tx: Transaction) -> tuple[int, int]:
 
 def vectors_of(tx: Transaction, ids: Iterable[int]) -> dict[int, Vectors]:
     """One unit vector for each of these memories that has been embedded."""
-    return dict(zip(*whole_vectors(pieces_of(tx, ids)), strict=True))
-
-
-def whole_vectors(pieces: StoredPieces) -> tuple[list[int], Vectors]:
-    """Each memory's id, and the mean of its pieces, in which longer ones count for more."""
-    firsts = np.flatnonzero(np.diff(pieces.memory_ids, prepend=0))
-    weighted = unit(pieces.codes) * (pieces.ends - pieces.starts).astype(np.float32)[:, None]
-    return pieces.memory_ids[firsts].tolist(), unit(np.add.reduceat(weighted, firsts))
+    pieces = pieces_of(tx, ids)
+    owners = pieces.memory_ids[pieces.firsts].tolist()
+    return dict(zip(owners, pieces.wholes(unit(pieces.codes)), strict=True))
 
 
 def pieces_of(tx: Transaction, memory_ids: Iterable[int]) -> StoredPieces:
@@ -208,14 +214,10 @@ def _pieces(tx: Transaction, clauses: str, parameters: Parameters) -> StoredPiec
             FROM pieces {clauses}""",
         parameters,
     )
-    return _arrays(found, settings.load(tx, IndexSettings).width)
-
-
-def _arrays(rows: Sequence[tuple[int, int, int, int, int, bytes]], width: int) -> StoredPieces:
-    ids, memory_ids, starts, ends, traits = (
-        np.array([r[:5] for r in rows], np.int64).reshape(-1, 5).T
-    )
-    codes = np.frombuffer(b"".join(row[5] for row in rows), np.int8).reshape(-1, width)
+    width = settings.load(tx, IndexSettings).width
+    numbers = np.array([row[:5] for row in found], np.int64).reshape(-1, 5)
+    ids, memory_ids, starts, ends, traits = numbers.T
+    codes = np.frombuffer(b"".join(row[5] for row in found), np.int8).reshape(-1, width)
     return StoredPieces(ids, memory_ids, starts, ends, traits, codes)
 
 

@@ -99,11 +99,10 @@ class Catalogue:
 
     def neighbours(self, places: Integers, step: int) -> Integers:
         """The turn or passage `step` further on from each place, or -1 where there is none."""
-        order, rank, runs = self._sequence
-        at = rank[places] + step
-        found = order[np.clip(at, 0, len(self) - 1)]
-        same_run = (runs[found] == runs[places]) & (runs[places] > 0)
-        return np.where(same_run & (at >= 0) & (at < len(self)), found, -1)
+        before, after = self._adjacent
+        for _ in range(abs(step)):
+            places = (after if step > 0 else before)[places]
+        return places
 
     @cached_property
     def people(self) -> dict[str, list[int]]:
@@ -129,12 +128,16 @@ class Catalogue:
         return frozenset([*self.people, *self._things.values()])
 
     @cached_property
-    def _sequence(self) -> tuple[Integers, Integers, Integers]:
+    def _adjacent(self) -> tuple[Integers, Integers]:
+        """The place before each, and the place after. Place -1 leads to itself."""
         runs = np.where(self.shelf == Shelf.SUMMARY, 0, self.container)
         order = np.argsort(runs, kind="stable")
-        rank = np.empty_like(order)
-        rank[order] = np.arange(len(order))
-        return order, rank, runs
+        in_order = runs[order]
+        joined = (in_order[:-1] == in_order[1:]) & (in_order[1:] > 0)
+        earlier, later = order[:-1][joined], order[1:][joined]
+        before, after = np.full((2, len(self) + 1), -1, np.int64)
+        before[later], after[earlier] = earlier, later
+        return before, after
 
 
 def _among(values: Integers, wanted: Iterable[int]) -> Flags:

@@ -17,7 +17,7 @@ from keepsake.vault.database import Database
 _READ_CHARACTERS = 1200
 _MOST_NAMES = 8
 _RARE = 4  # A name in this many other memories, or fewer, links at full strength.
-_MOST_LINKED = 60  # A name in more memories than this ties none of them together.
+_MOST_LINKED = 100  # A name in more memories than this ties none of them together.
 
 
 class Link(NamedTuple):
@@ -25,10 +25,12 @@ class Link(NamedTuple):
     strength: float
 
 
-def naming(database: Database, catalogue: Catalogue, name: str) -> Integers:
+def naming(database: Database, catalogue: Catalogue, name: str, limit: int = -1) -> Integers:
     """The places of the memories whose text has `name`."""
     expression = keywords.phrase(name)
-    return catalogue.places(database.read(keywords.matching, expression) if expression else [])
+    if expression is None:
+        return np.zeros(0, np.int64)
+    return catalogue.places(database.read(keywords.matching, expression, limit))
 
 
 def links_from(
@@ -43,9 +45,11 @@ def links_from(
                 named_by.setdefault(name, memory.id)
     links: dict[int, Link] = {}
     for name, source in list(named_by.items())[:_MOST_NAMES]:
-        places = naming(database, catalogue, name)
+        places = naming(database, catalogue, name, _MOST_LINKED + 1)
+        if len(places) > _MOST_LINKED:
+            continue
         places = places[among[places] & (catalogue.ids[places] != source)]
-        if 0 < len(places) <= _MOST_LINKED:
+        if len(places):
             link = Link(name, min(1.0, float(np.sqrt(_RARE / len(places)))))
             for place in places.tolist():
                 links[place] = max(links.get(place, link), link, key=lambda each: each.strength)

@@ -76,23 +76,29 @@ class Mirror:
         among: Integers,
         shelves: Collection[Shelf],
         count: int,
+        *,
+        exact: bool = False,
     ) -> Integers:
-        """The ids nearest to a vector made under `index`. `among` lie on `shelves`."""
+        """The ids nearest to a vector made under `index`. `among` lie on `shelves`.
+
+        sqlite-vec answers if the search must be `exact`, and while the copy is incomplete.
+        """
         with self._lock:
-            if self._complete and index == self._index:
+            if self._complete and index == self._index and not exact:
                 return self._copy.nearest(vector, among, count)
         found = self._database.read(vectors.nearest, vector, count * _PIECES_PER_MEMORY, shelves)
         return np.intersect1d(np.array(found, np.int64), among)
 
     def pieces_of(self, index: IndexSettings, memory_ids: Integers) -> StoredPieces:
-        """None if the embedder has changed since `index`, so that vectors never mix."""
+        """Empty if the embedder has changed since `index`, so that vectors never mix."""
         with self._lock:
             if self._complete and index == self._index:
                 return self._copy.pieces_of(memory_ids)
 
         def read(tx: Transaction) -> StoredPieces:
-            current = settings.load(tx, IndexSettings) == index
-            return vectors.pieces_of(tx, memory_ids.tolist() if current else [])
+            if settings.load(tx, IndexSettings) == index:
+                return vectors.pieces_of(tx, memory_ids.tolist())
+            return VectorCopy(index.width).pieces_of(memory_ids)
 
         return self._database.read(read)
 

@@ -10,7 +10,7 @@ from keepsake.memory.recall.vocabulary import calendar_words, cue, empty_words, 
 _MOST_WORDS = 3
 _MOST_CHARACTERS = 8  # Of a Chinese or Japanese name.
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
-_CARRIES_ON = re.compile(r"(?:\w|\b(?:Mrs?|Ms|Dr|Prof|St)\.),?[ \"“(]+$")
+_CARRIES_ON = re.compile(r"(?:\w|\b(?:Mrs?|Ms|Dr|Prof|St)\.),?[ \"“(]+$|\w$")
 _LOOK_BEHIND = 8
 
 
@@ -47,11 +47,13 @@ def known_spans(text: str, known: Collection[str]) -> Iterator[Span]:
             ends = range(min(start + _MOST_CHARACTERS, run.end()), start + 1, -1)
             yield from (Span(start, end) for end in ends if text[start:end] in known)
     words = _spaced_words(text)
+    folded = text.lower() if text.isascii() else None  # Far quicker, and the same for ASCII.
     for index, first in enumerate(words):
+        start = first.start()
         for last in reversed(words[index : index + _MOST_WORDS]):
-            written = text[first.start() : last.end()]
-            if normalised(written) in known and not _is_plain_word(written, first.start()):
-                yield Span(first.start(), last.end())
+            key = folded[start : last.end()] if folded else normalised(text[start : last.end()])
+            if key in known and not _is_plain_word(text[start : last.end()], start):
+                yield Span(start, last.end())
 
 
 def capitalised_spans(text: str, *, addressed: bool = True) -> Iterator[Span]:
@@ -68,7 +70,9 @@ def capitalised_spans(text: str, *, addressed: bool = True) -> Iterator[Span]:
         span = Span(words[first].start(), words[index - 1].end())
         before = text[max(0, span.start - _LOOK_BEHIND) : span.start]
         if _CARRIES_ON.search(before):
-            greeted = before.endswith(", ") or words[first - 1][0].lower() in framing_words()
+            greeted = before.endswith(", ") or (
+                first > 0 and words[first - 1][0].lower() in framing_words()
+            )
             if addressed or not greeted:
                 yield span
         elif cue("predicate").match(text[span.end : span.end + 24].replace("’", "'")):

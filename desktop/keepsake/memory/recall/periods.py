@@ -54,6 +54,8 @@ def _resolve(parts: dict[str, str], today: date, looking_back: bool) -> tuple[Da
         return _in_year(parts, int(parts["year"])), False
     if "near_year" in parts:
         return _in_year(parts, today.year + _meanings("phrases")[parts["near_year"]][1]), False
+    if "year_step" in parts:
+        return _in_year(parts, today.year + _meanings("steps")[parts["year_step"]]), False
     years = range(today.year - 1, today.year + 2)
     options = list(_possible(lambda year: _in_year(parts, year), years))
     step = _meanings("steps").get(parts.get("lead", ""))
@@ -149,6 +151,7 @@ def _pattern() -> re.Pattern[str]:
         "season": rf"(?P<season>{any_of(lists['seasons'])})",
         "lead": rf"(?P<lead>{any_of([lists['leads']])})",
         "step": rf"(?P<step>{any_of(lists['steps'])})",
+        "year_step": r"(?P<year_step>last|this|next)",
         "count": rf"(?P<count>[0-9]{{1,3}}|{any_of(lists['numbers'])})",
         "unit": rf"(?P<unit>{any_of(lists['units'].values())})",
         "weekday": rf"(?P<weekday>{any_of(lists['weekdays'])})",
@@ -160,7 +163,8 @@ def _pattern() -> re.Pattern[str]:
         "(?:{lead} )?{month} (?:the )?{day}(?:,? ?{year})?",
         "(?:{lead} )?{month},? (?:of )?{year}",
         "(?:{lead} )?{season} (?:of )?{year}",
-        "{lead}[ -]{month}",
+        "(?:{lead} )?{month} (?:of )?{year_step} year",
+        "(?!this may ){lead}[ -]{month}",
         "{lead} {season}",
         "{lead} {year}",
         "(?:{year} ?年|{near_year})の?(?:{wide_month}(?: ?{day} ?[日号])?|{season})",

@@ -34,6 +34,7 @@ class Question:
     wanted: Trait
     """What its answer is likely to have, such as a date."""
     personal: bool
+    follows_up: bool
     about_past: bool
     about_replies: bool
     resuming: bool
@@ -61,7 +62,7 @@ def understood(
     named = [normalised(span.of(rest)) for span in known_spans(rest, people)]
     speaker_spans = [] if typing else list(known_spans(rest, speakers))
     terms = terms_of(_replaced(rest, speaker_spans, " "))
-    personal = has_cue("first_person", text)
+    personal = has_cue("personal", text)
     about_replies = has_cue("replies", text)
     # "How are you today?" names a day, and asks for no memory.
     small_talk = has_cue("second_person", text) and not (personal or about_replies or named)
@@ -79,6 +80,7 @@ def understood(
             Trait.DATED * has_cue("when", text) | Trait.COUNTS * has_cue("how_many", text)
         ),
         personal=personal,
+        follows_up=bool(carried_names or carried_terms),
         about_past=has_cue("past", text),
         about_replies=about_replies,
         resuming=has_cue("resuming", text) and not named_periods,

@@ -1,15 +1,11 @@
-"""Fusing the evidence into one score, and judging what is worth the model's time."""
-
-from dataclasses import dataclass
-from datetime import date
+"""Fusing the evidence into one score."""
 
 import numpy as np
 
 from keepsake.domain.memories import State
-from keepsake.memory.recall.catalogue import Catalogue, Flags, Floats, Integers
-from keepsake.memory.recall.evidence import Meanings, WordMatches
-from keepsake.memory.recall.question import Question
-from keepsake.memory.recall.timing import WITHIN
+from keepsake.memory.recall.catalogue import Flags, Floats, Integers
+from keepsake.memory.recall.evidence import Inquiry, WordMatches
+from keepsake.memory.recall.meanings import Meanings
 from keepsake.memory.recall.traits import Trait
 from keepsake.vault.catalogue import STATE_CODES, Shelf
 
@@ -38,53 +34,14 @@ ONLY_ASKS = -0.3
 FADED = -0.1
 LINK = 0.4
 PRESENT_TIME = 0.2  # "What shall I cook today?" is seldom about today's memories.
+RELEVANT = 0.1
+RELEVANT_IN_A_LIST = 2.0  # A search box lists every real match before any other.
 _LONG_TEXT = 4000  # Characters at which a text's words count half, since it has so many.
 _LIKENESS_OF_WORDS = 0.5  # Stands in for the likeness of a memory that has no vector yet.
 
-# A match is the cosine, with a share of the question's words added.
-_COVER_IN_MATCH = 0.35
-RELEVANT_MATCH = 0.5
-STRONG_MATCH = 0.7
-LINKED_MATCH = 0.35  # What a link through a rare name adds to a match.
-_SUPPORTED_MATCH = 0.3  # Enough for a memory that is also from the time asked about.
 
-
-@dataclass(frozen=True, slots=True)
-class Setting:
-    """All that is known about a question before any candidate is read."""
-
-    catalogue: Catalogue
-    question: Question
-    today: date
-    words: WordMatches
-    time_fit: Floats
-    person_fit: Floats
-
-    @property
-    def looks_back(self) -> bool:
-        return any(period.last < self.today for period in self.question.periods)
-
-    @property
-    def time_weight(self) -> float:
-        return TIME if self.looks_back or not self.question.terms else PRESENT_TIME
-
-
-@dataclass(frozen=True, slots=True)
-class Ranking:
-    """One row for each candidate."""
-
-    places: Integers
-    score: Floats
-    match: Floats
-    """How well the memory itself matches, on a scale that holds from one question to the next."""
-    answers: Flags
-    """It follows a turn that asked much the same."""
-    near_match: Flags
-    relevant: Flags
-
-
-def rank(setting: Setting, meanings: Meanings, places: Integers) -> Ranking:
-    catalogue, words = setting.catalogue, setting.words
+def scores(inquiry: Inquiry, meanings: Meanings, places: Integers) -> Floats:
+    catalogue, words = inquiry.catalogue, inquiry.words
     around = {step: catalogue.neighbours(places, step) for step in NEIGHBOURS_WORDS}
     # A fact or a summary is its own context, or any turn in a fitting conversation would beat it.
     alone = np.isin(catalogue.shelf[places], [Shelf.SLOT, Shelf.SUMMARY])
@@ -95,7 +52,7 @@ def rank(setting: Setting, meanings: Meanings, places: Integers) -> Ranking:
     own_words = _words(words, meanings, places)
     nearby = [share * _words(words, meanings, around[s]) for s, share in NEIGHBOURS_WORDS.items()]
     word_score = words.weights @ np.max([own_words, *nearby], axis=0)
-    score = (
+    score: Floats = (
         likeness
         + WORDS * word_score
         + ANSWERS * meanings.asked[around[-1]]
@@ -103,55 +60,43 @@ def rank(setting: Setting, meanings: Meanings, places: Integers) -> Ranking:
             weight * np.where(alone, likeness, meanings.likeness[around[step]])
             for step, weight in NEIGHBOURS_LIKENESS.items()
         )
-        + _conversation(setting, places, likeness, alone)
+        + _conversation(inquiry, places, likeness, alone)
         + OPENING * (around[-2] < 0)
-        + PERSON * setting.person_fit[places]
-        + setting.time_weight * setting.time_fit[places]
-        + _standing(setting, meanings, places)
+        + PERSON * inquiry.person_fit[places]
+        + time_weight(inquiry) * inquiry.time_fit[places]
+        + _standing(inquiry, meanings, places)
     )
-    match = _match(words, meanings, places)
-    before = around[-1]
-    asked = (meanings.traits[before] & Trait.ASKS) > 0
-    answers = (
-        asked & (_match(words, meanings, before) >= STRONG_MATCH) & ~meanings.only_asks[places]
-    )
-    near_match = word_score > words.weights @ own_words + 1e-3
-    relevant = _relevant(setting, places, match, answers)
-    return Ranking(places, score.astype(np.float32), match, answers, near_match, relevant)
+    return score
+
+
+def time_weight(inquiry: Inquiry) -> float:
+    return TIME if inquiry.looks_back or not inquiry.question.terms else PRESENT_TIME
 
 
 def _words(words: WordMatches, meanings: Meanings, places: Integers) -> Floats:
-    return (words.present[:, places] / (1 + meanings.length[places] / _LONG_TEXT)).astype("f")
+    dilution = 1 + meanings.length[places] / _LONG_TEXT
+    return (words.present[:, places] / dilution).astype(np.float32)
 
 
-def _match(words: WordMatches, meanings: Meanings, places: Integers) -> Floats:
-    cover = words.cover(places)
-    by_both = meanings.cosine[places] + _COVER_IN_MATCH * cover
-    # All the words are enough on their own: an embedder makes little of a rare name or a code.
-    by_words = np.where(meanings.compared[places], STRONG_MATCH * cover**2, 1.05 * cover)
-    return np.maximum(by_both, by_words).astype(np.float32)
-
-
-def _conversation(setting: Setting, places: Integers, likeness: Floats, alone: Flags) -> Floats:
+def _conversation(inquiry: Inquiry, places: Integers, likeness: Floats, alone: Flags) -> Floats:
     """A share of the best that each memory's conversation or document has."""
-    catalogue, words = setting.catalogue, setting.words
+    catalogue, words = inquiry.catalogue, inquiry.words
     containers, groups = np.unique(catalogue.container[places], return_inverse=True)
     best = np.zeros(len(containers), np.float32)
     np.maximum.at(best, groups, likeness)
     present = words.present[:, places]
     for row, everywhere in zip(present, words.present, strict=True):
-        row |= np.isin(containers, catalogue.container[everywhere[:-1]])[groups] & ~alone
+        row[np.isin(containers, catalogue.container[everywhere[:-1] == 1])[groups] & ~alone] = 1
     likeness = np.where(alone, likeness, best[groups])
-    return (CONVERSATION_LIKENESS * likeness + CONVERSATION_WORDS * words.weights @ present).astype(
-        np.float32
-    )
+    share: Floats = CONVERSATION_LIKENESS * likeness + CONVERSATION_WORDS * words.weights @ present
+    return share
 
 
-def _standing(setting: Setting, meanings: Meanings, places: Integers) -> Floats:
+def _standing(inquiry: Inquiry, meanings: Meanings, places: Integers) -> Floats:
     """What speaks for a memory whatever it is about."""
-    catalogue, question = setting.catalogue, setting.question
+    catalogue, question = inquiry.catalogue, inquiry.question
     traits, state, shelf = meanings.traits[places], catalogue.state[places], catalogue.shelf[places]
-    age = np.maximum(setting.today.toordinal() - catalogue.day[places], 0)
+    age = np.maximum(inquiry.today.toordinal() - catalogue.day[places], 0)
     standing: Floats = (
         sum(weight * ((traits & trait) > 0) for trait, weight in TRAITS.items())
         + WANTED_TRAIT * ((traits & question.wanted) > 0)
@@ -165,19 +110,3 @@ def _standing(setting: Setting, meanings: Meanings, places: Integers) -> Floats:
         + FADED * (state == STATE_CODES[State.FADED])
     )
     return standing
-
-
-def _relevant(setting: Setting, places: Integers, match: Floats, answers: Flags) -> Flags:
-    question = setting.question
-    within = setting.time_fit[places] > WITHIN
-    if question.open_ended:
-        by_them = (setting.person_fit[places] > 0) | (not question.people)
-        return by_them & (within | (not question.periods))
-    if not question.terms:
-        return np.zeros(len(places), np.bool_)
-    relevant = (match >= RELEVANT_MATCH) | answers
-    if question.periods:
-        relevant |= within & (match >= _SUPPORTED_MATCH)
-    if setting.looks_back and (relevant & within).any():
-        relevant &= setting.time_fit[places] > _SUPPORTED_MATCH
-    return relevant

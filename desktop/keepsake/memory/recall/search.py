@@ -1,20 +1,20 @@
 """One search: gathering candidates, ranking them, and following their links."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from keepsake.domain.memories import Recalled, State
 from keepsake.domain.text import normalised
-from keepsake.memory.recall import ranking
+from keepsake.memory.recall import ranking, relevance
 from keepsake.memory.recall.access import Access, Request, access_for
 from keepsake.memory.recall.catalogue import NOBODY, Catalogue, Flags, Floats, Integers
-from keepsake.memory.recall.evidence import Meanings, Probe, word_matches
+from keepsake.memory.recall.evidence import Inquiry, word_matches
 from keepsake.memory.recall.links import Link, links_from, naming
+from keepsake.memory.recall.meanings import Meanings, Probe
 from keepsake.memory.recall.mirror import Mirror
 from keepsake.memory.recall.question import Question
-from keepsake.memory.recall.ranking import Ranking, Setting
 from keepsake.memory.recall.reasons import reasons_for
 from keepsake.memory.recall.timing import WITHIN, fit_to_periods
 from keepsake.vault import memories
@@ -22,9 +22,16 @@ from keepsake.vault.catalogue import STATE_CODES
 from keepsake.vault.database import Database
 from keepsake.vault.vectors import IndexSettings
 
-_SEEDS = 80  # Candidates by words, and as many by meaning. Twice as many found no more.
+_SEEDS = 60  # Candidates by words, and as many by meaning. Three times as many found no more.
 _LINK_SOURCES = 3
 _LATER_PERSON = 0.3  # "What did Ann tell Bob?" is answered by Ann.
+
+
+class _Ranked(NamedTuple):
+    places: Integers
+    meanings: Meanings
+    scores: Floats
+    relevant: Flags
 
 
 class Search:
@@ -42,7 +49,7 @@ class Search:
         self._request = request
         time_fit = fit_to_periods(database, catalogue, question.periods)
         self._access: Access = access_for(catalogue, request, question, time_fit)
-        self._setting = Setting(
+        self._inquiry = Inquiry(
             catalogue,
             question,
             database.clock().date(),
@@ -54,13 +61,15 @@ class Search:
     def hits(self, index: IndexSettings, probe: Probe | None) -> list[Recalled]:
         """`probe` is None when the question could not be embedded."""
         seeds = np.union1d(self._seeds_by_words(), self._seeds_by_meaning(index, probe))
-        places = self._with_neighbours(seeds)
-        meanings, ranked = self._rank(places, index, probe)
-        links = {} if self._request.browsing else self._links(ranked)
-        if len(more := np.setdiff1d(np.array(list(links), np.int64), places)):
-            meanings, ranked = self._rank(np.union1d(places, more), index, probe)
-        ranked = _with_links(ranked, links)
-        rows = self._best_rows(ranked, meanings)[: self._request.limit]
+        pool = self._with_neighbours(seeds)
+        meanings = Meanings(self._catalogue, probe)
+        meanings.read(self._mirror.pieces_of(index, self._catalogue.ids[pool]))
+        ranked = self._rank(pool, meanings, {})
+        if links := self._links(ranked):
+            more = np.setdiff1d(list(links), pool)
+            meanings.read(self._mirror.pieces_of(index, self._catalogue.ids[more]))
+            ranked = self._rank(np.union1d(pool, more), meanings, links)
+        rows = self._best_rows(ranked)[: self._request.limit]
         ids = self._catalogue.ids[ranked.places[rows]].tolist()
         row_of = dict(zip(ids, rows.tolist(), strict=True))
         hits = []
@@ -68,10 +77,16 @@ class Search:
             if memory.state not in self._access.states:  # It was held while this search ran.
                 continue
             row = row_of[memory.id]
-            link = links.get(int(ranked.places[row]))
-            reasons = reasons_for(memory, self._setting, meanings, ranked, row, link and link.name)
-            score, relevant = float(ranked.score[row]), bool(ranked.relevant[row])
-            hits.append(Recalled(memory, score, reasons, relevant, meanings.best_span(memory.id)))
+            place = int(ranked.places[row])
+            hits.append(
+                Recalled(
+                    memory,
+                    float(ranked.scores[row]),
+                    reasons_for(memory, self._inquiry, ranked.meanings, place, links.get(place)),
+                    bool(ranked.relevant[row]),
+                    ranked.meanings.best_span(memory.id),
+                )
+            )
         return hits
 
     def _person_fit(self, people: Sequence[str]) -> Floats:
@@ -87,12 +102,12 @@ class Search:
         return fit
 
     def _seeds_by_words(self) -> Integers:
-        setting, access = self._setting, self._access
-        rough = setting.time_weight * setting.time_fit
-        for weight, present in zip(setting.words.weights, setting.words.present, strict=True):
+        inquiry, access = self._inquiry, self._access
+        rough = ranking.time_weight(inquiry) * inquiry.time_fit
+        for weight, present in zip(inquiry.words.weights, inquiry.words.present, strict=True):
             rough += np.float32(ranking.WORDS * weight) * present[:-1]
-        found = (rough > 0) | (setting.person_fit > 0)
-        rough += np.float32(ranking.PERSON) * setting.person_fit
+        found = (rough > 0) | (inquiry.person_fit > 0)
+        rough += np.float32(ranking.PERSON) * inquiry.person_fit
         replies = access.consulted & ~access.returnable
         return np.union1d(
             self._best(rough, found & access.returnable, _SEEDS + self._request.limit),
@@ -108,15 +123,15 @@ class Search:
         return places[np.argpartition(-(scores[places] + ties), count)[:count]]
 
     def _seeds_by_meaning(self, index: IndexSettings, probe: Probe | None) -> Integers:
-        setting, access, catalogue = self._setting, self._access, self._catalogue
+        inquiry, access, catalogue = self._inquiry, self._access, self._catalogue
         count = _SEEDS + self._request.limit
         if probe is None:
             return np.zeros(0, np.int64)
         groups = [access.returnable]
-        if setting.question.periods:
-            groups.append(access.returnable & (setting.time_fit > WITHIN))
-        if setting.question.people:
-            groups.append(access.returnable & (setting.person_fit > 0))
+        if inquiry.question.periods:
+            groups.append(access.returnable & (inquiry.time_fit > WITHIN))
+        if inquiry.question.people:
+            groups.append(access.returnable & (inquiry.person_fit > 0))
         found = [
             ids
             if len(ids := catalogue.ids[group]) <= count
@@ -127,48 +142,38 @@ class Search:
 
     def _with_neighbours(self, seeds: Integers) -> Integers:
         around = [self._catalogue.neighbours(seeds, step) for step in ranking.NEIGHBOURS_WORDS]
-        places = np.unique(np.concatenate([seeds, *around]))
+        places: Integers = np.unique(np.concatenate([seeds, *around]))
         places = places[places >= 0]
         return places[self._access.consulted[places]]
 
-    def _rank(
-        self, places: Integers, index: IndexSettings, probe: Probe | None
-    ) -> tuple[Meanings, Ranking]:
-        pieces = self._mirror.pieces_of(index, self._catalogue.ids[places])
-        meanings = Meanings(self._catalogue, pieces, probe)
-        returnable = places[self._access.returnable[places]]
-        return meanings, ranking.rank(self._setting, meanings, returnable)
+    def _rank(self, pool: Integers, meanings: Meanings, links: dict[int, Link]) -> _Ranked:
+        inquiry, browsing = self._inquiry, self._request.browsing
+        places = pool[self._access.returnable[pool]]
+        linked = np.zeros(len(places), np.float32)
+        linked[np.searchsorted(places, list(links))] = [link.strength for link in links.values()]
+        relevant = relevance.relevant(inquiry, meanings, places, linked, self._request)
+        scores = ranking.scores(inquiry, meanings, places) + ranking.LINK * linked
+        scores += (ranking.RELEVANT_IN_A_LIST if browsing else ranking.RELEVANT) * relevant
+        return _Ranked(places, meanings, scores, relevant)
 
-    def _links(self, ranked: Ranking) -> dict[int, Link]:
-        rows = np.flatnonzero(ranked.relevant & (ranked.match >= ranking.RELEVANT_MATCH))
-        rows = rows[np.argsort(-ranked.score[rows])[:_LINK_SOURCES]]
-        return links_from(
-            self._database,
-            self._catalogue,
-            ranked.places[rows],
-            self._access.returnable,
-            besides=normalised(self._setting.question.text),
-        )
+    def _links(self, ranked: _Ranked) -> dict[int, Link]:
+        question = self._inquiry.question
+        if self._request.browsing or question.open_ended:
+            return {}
+        rows = np.flatnonzero(ranked.relevant)
+        sources = ranked.places[rows[np.argsort(-ranked.scores[rows])[:_LINK_SOURCES]]]
+        asked = normalised(f"{question.text} {question.gist}")
+        return links_from(self._database, self._catalogue, sources, self._access.returnable, asked)
 
-    def _best_rows(self, ranked: Ranking, meanings: Meanings) -> Integers:
-        setting, places = self._setting, ranked.places
-        kept = meanings.compared[places] | ranked.relevant | (ranked.match > 0)
-        kept |= (setting.time_fit[places] > 0) | (setting.person_fit[places] > 0)
+    def _best_rows(self, ranked: _Ranked) -> Integers:
+        inquiry, places = self._inquiry, ranked.places
+        match = relevance.matches(inquiry, ranked.meanings, places)
+        kept = ranked.meanings.compared[places] | ranked.relevant | (match > 0)
+        kept |= (inquiry.time_fit[places] > 0) | (inquiry.person_fit[places] > 0)
         if not self._request.browsing:
             faded = self._catalogue.state[places] == STATE_CODES[State.FADED]
-            asked_for = setting.question.open_ended & ranked.relevant
-            kept &= ~faded | (ranked.match >= ranking.STRONG_MATCH) | asked_for
+            dated = inquiry.question.open_ended & (inquiry.time_fit[places] > WITHIN)
+            kept &= ~faded | (match >= relevance.STRONG) | dated
         rows = np.flatnonzero(kept)
-        return rows[np.lexsort([-places[rows], -ranked.score[rows]])]
-
-
-def _with_links(ranked: Ranking, links: dict[int, Link]) -> Ranking:
-    strength = np.zeros(len(ranked.places), np.float32)
-    strength[np.searchsorted(ranked.places, list(links))] = [k.strength for k in links.values()]
-    # A link is worth the model's time if it also has something of the question.
-    followed = (strength > 0) & (
-        ranked.match + strength * ranking.LINKED_MATCH >= ranking.RELEVANT_MATCH
-    )
-    return replace(
-        ranked, score=ranked.score + ranking.LINK * strength, relevant=ranked.relevant | followed
-    )
+        best_first: Integers = rows[np.lexsort((-places[rows], -ranked.scores[rows]))]
+        return best_first

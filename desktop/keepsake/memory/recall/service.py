@@ -14,8 +14,8 @@ from keepsake.domain.work import Cancellation, in_background
 from keepsake.memory.recall import excerpts
 from keepsake.memory.recall.access import Request
 from keepsake.memory.recall.embedding import Embedding
-from keepsake.memory.recall.evidence import Probe
 from keepsake.memory.recall.links import naming
+from keepsake.memory.recall.meanings import Probe
 from keepsake.memory.recall.mirror import Mirror
 from keepsake.memory.recall.names import names
 from keepsake.memory.recall.question import Question, understood
@@ -102,7 +102,7 @@ class Recall:
 
     def related(self, memory_id: int, limit: int) -> list[Recalled]:
         """Memories that are close to this one in meaning, or that share a name with it."""
-        return related_to(self._database, self._mirror.refresh(), memory_id, limit)
+        return related_to(self._database, self._mirror, memory_id, limit)
 
     def names_in(self, memory_id: int) -> list[str]:
         """The people, places and things that a memory names, and who said it."""
@@ -126,7 +126,15 @@ class Recall:
 
     def excerpt(self, text: str, query: str, max_characters: int) -> str:
         """The sentences of `text` that matter to `query`, within `max_characters`."""
-        return excerpts.excerpt(text, query, max_characters, partial(self._likeness, query))
+        return excerpts.excerpt(text, query, max_characters, partial(self.likeness, query))
+
+    def likeness(self, query: str, texts: Sequence[str]) -> list[float]:
+        """How near in meaning each text is to `query`, or nothing without the embedder."""
+        try:
+            index, rows = self._embedding.embed([query, *texts])
+        except UnavailableError:
+            return []
+        return [float(cosine) - index.unrelated for cosine in rows[1:] @ rows[0]]
 
     def embedder_name(self) -> str:
         return self._embedding.settings().embedder
@@ -145,10 +153,3 @@ class Recall:
                 index, (vector,) = self._embedding.embed([question.gist])
                 return index, Probe(vector, self._mirror.mean(index), index.unrelated)
         return self._embedding.settings(), None
-
-    def _likeness(self, query: str, texts: Sequence[str]) -> list[float]:
-        try:
-            index, rows = self._embedding.embed([query, *texts])
-        except UnavailableError:
-            return []
-        return [float(cosine) - index.unrelated for cosine in rows[1:] @ rows[0]]

@@ -3,7 +3,13 @@
 from typing import NamedTuple
 
 from keepsake.domain.text import CJK_RUN, has_cjk, words
-from keepsake.memory.recall.vocabulary import empty_cjk_words, empty_words, irregular_forms
+from keepsake.memory.recall.vocabulary import (
+    cue,
+    empty_cjk_words,
+    empty_words,
+    irregular_forms,
+    near_words,
+)
 
 # Chinese has no spaces, so a word is looked up as its overlapping pairs and its single characters.
 # A word of two characters then weighs as much as one English word.
@@ -21,9 +27,14 @@ class Term(NamedTuple):
     def forms(self) -> tuple[str, ...]:
         return irregular_forms().get(self.word, (self.word,))
 
+    @property
+    def near(self) -> tuple[str, ...]:
+        return near_words().get(self.word, ())
+
 
 def terms_of(text: str) -> list[Term]:
-    kept = empty_cjk_words().sub(" ", text) if has_cjk(text) else text
+    kept = cue("pleasantry").sub(" ", text)
+    kept = empty_cjk_words().sub(" ", kept) if has_cjk(kept) else kept
     return _weighted(kept, [word for word in words(kept) if word not in empty_words()])
 
 

@@ -5,6 +5,7 @@ from enum import IntFlag
 from keepsake.domain.memories import Span, StoredMemory
 from keepsake.memory.recall.names import capitalised_spans
 from keepsake.memory.recall.periods import periods
+from keepsake.memory.recall.terms import terms_of
 from keepsake.memory.recall.vocabulary import has_cue
 from keepsake.vault.vectors import Piece
 
@@ -18,6 +19,7 @@ class Trait(IntFlag):
     NAMES = 8
     COUNTS = 16
     DATED = 32
+    EMPTY = 64  # Such as "ok, thanks", which an embedder finds a little like everything.
 
 
 def described(memory: StoredMemory, span: Span) -> Piece:
@@ -30,6 +32,7 @@ def described(memory: StoredMemory, span: Span) -> Piece:
         Trait.NAMES: any(capitalised_spans(text, addressed=False)),
         Trait.COUNTS: has_cue("number", text),
         Trait.DATED: bool(named),
+        Trait.EMPTY: not terms_of(text),
     }
     traits = sum(trait for trait, present in found.items() if present)
     if not named:

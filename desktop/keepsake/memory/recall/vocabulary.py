@@ -59,6 +59,18 @@ def irregular_forms() -> dict[str, tuple[str, ...]]:
 
 
 @cache
+def near_words() -> dict[str, tuple[str, ...]]:
+    """The particular words that a general one may stand for."""
+    entries = word_lists("near").items()
+    return {
+        form: tuple(particular.split())
+        for general, particular in entries
+        for word in general.split()
+        for form in (word, f"{word}s")
+    }
+
+
+@cache
 def calendar_words() -> frozenset[str]:
     time = word_lists("time")
     entries = [*time["months"], *time["weekdays"], *time["phrases"]]
