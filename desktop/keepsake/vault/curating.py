@@ -51,7 +51,7 @@ def put_back(
         if memory_id in present:
             changes = {name: getattr(snapshot.memory, name) for name in _RESTORED}
             memories.update(tx, memory_id, **changes)
-            lineage.unlink(tx, memory_id, present[memory_id].quotes.keys() - snapshot.quotes.keys())
+            _unlink(tx, present[memory_id])
         else:
             memories.add_many(tx, [replace(snapshot.memory, sources=())])
     for memory_id, snapshot in past.items():
@@ -105,6 +105,20 @@ def _noted(tx: Transaction, changed: list[StoredMemory]) -> list[int]:
     for memory in changed:
         tx.note_memory("changed", memory.id, memory)
     return [memory.id for memory in changed]
+
+
+def _unlink(tx: Transaction, snapshot: Snapshot) -> None:
+    """Links made since the snapshot was taken stay."""
+    memory_id = snapshot.memory.id
+    lineage.unlink(tx, memory_id, snapshot.quotes)
+    tx.execute(
+        f"DELETE FROM derivations WHERE source_id = ? AND memory_id {IN_LIST}",
+        [memory_id, as_list(child for child, *_span in snapshot.derived)],
+    )
+    tx.execute(
+        f"DELETE FROM given WHERE memory_id = ? AND reply_id {IN_LIST}",
+        [memory_id, as_list(reply for reply, _position in snapshot.given)],
+    )
 
 
 def _link_again(tx: Transaction, memory_id: int, snapshot: Snapshot) -> None:

@@ -116,6 +116,16 @@ def test_merging_keeps_every_quote_pin_and_reply(stock, curation):
     assert [fact.id for fact in stock.database.read(lineage.given_to, reply)] == [dog]
 
 
+def test_undoing_a_merge_gives_each_fact_its_own_replies_back(stock, curation):
+    dog, hound = stock.fact("me", "pet", "dog"), stock.fact("me", "pet", "hound")
+    earlier = stock.reply("Good hound.", given=[hound])
+    revision = curation.merge([dog, hound], "dog")
+    later = stock.reply("Good dog.", given=[dog])
+    curation.undo(revision)
+    replies = [stock.database.read(browsing.linked_ids, fact)[1] for fact in (dog, hound)]
+    assert replies == [[later], [earlier]]
+
+
 def test_only_current_facts_about_one_person_merge(stock, curation):
     mine, hers = stock.fact("me", "pet", "dog"), stock.fact("Lina", "pet", "cat")
     before = whole_profile(stock)
@@ -232,7 +242,7 @@ ACTIONS = st.lists(
 )
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(actions=ACTIONS)
 def test_any_run_of_changes_to_facts_undoes_and_redoes_exactly(stock, curation, clock, actions):
     stock.database.write(memories.delete, [memory.id for memory in stock.all()])

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QPushButton, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QPushButton, QStackedWidget, QWidget
 
 from keepsake.domain.changes import ChangeSet
 from keepsake.domain.memories import Kind, State
@@ -69,7 +69,6 @@ class MemoryPage(QWidget, Generic[L]):
         self._from_top = False
         self._sought: int | None = None
         self.title = label(title, "title", wrap=False)
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.search = QLineEdit(placeholderText=search_name, clearButtonEnabled=True)
         self.search.setAccessibleName(search_name)
         self.search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
@@ -94,8 +93,7 @@ class MemoryPage(QWidget, Generic[L]):
         workspace.changed.connect(self._follow)
 
     def arrange(self, header: list[Item], *above_list: Item) -> None:
-        heading = row(self.title, *header)
-        heading.setStretch(0, 1)
+        heading = row(self.title, *header, spacing=10)
         top = column(heading, *above_list, spacing=10)
         top.setContentsMargins(INSET, 0, INSET, 4)
         layout = column(top, self._body, self.bar, spacing=0)
@@ -105,7 +103,7 @@ class MemoryPage(QWidget, Generic[L]):
         self.setTabOrder(self.list, self.search_everything)
 
     def arrange_panel(self, add_button: QPushButton, shelf: Tabs[Shelf], *above_list: Item) -> None:
-        self.search.setFixedWidth(_SEARCH_WIDTH)
+        self.search.setMaximumWidth(_SEARCH_WIDTH)
         shelf.currentChanged.connect(self.reload)
         self.arrange([self.search, add_button], *above_list)
 

@@ -244,6 +244,8 @@ def _provenance(memory: StoredMemory) -> str:
         how = _("Set by you on {day}")
     elif memory.approved:
         how = _("Approved by you, from {day}")
+    elif not memory.sources and memory.state != State.HELD:
+        how = _("Learned on {day}, from words that have since been forgotten")
     elif memory.origin == Origin.USER:
         how = _("Learned from your words on {day}")
     else:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 
+from PySide6.QtWidgets import QSizePolicy
+
 from keepsake.domain.changes import ChangeSet
 from keepsake.domain.memories import ME, Kind
 from keepsake.domain.translation import _, plural
@@ -31,13 +33,15 @@ class SearchPage(MemoryPage[SearchListing]):
     def __init__(self, workspace: Workspace) -> None:
         name = _("Search everything, by word or by meaning")
         super().__init__(workspace, _("Search"), name, set(Kind), CardLook())
-        self.rename_button = button(_("Rename or merge…"), self._rename)
-        self.forget_button = button(_("Forget everything about this…"), self._forget, "danger")
+        self.rename_button = button(_("Rename…"), self._rename)
+        self.forget_button = button(_("Forget all this…"), self._forget, "danger")
         self.filters = Filters(self._today())
         self.filters.changed.connect(self.reload)
         self._to_forget = ""
         workspace.changed.connect(self._clear_if_forgotten)
         self.search.setMinimumHeight(self.search.sizeHint().height() + 8)
+        self.title.setSizePolicy(QSizePolicy.Policy.MinimumExpanding, QSizePolicy.Policy.Preferred)
+        self.title.setMinimumWidth(1)  # A long name must not widen the window.
         self.arrange([self.rename_button, self.forget_button], self.search, self.filters)
         for hidden in (self.rename_button, self.forget_button, self.search_everything):
             hidden.hide()
