@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 
@@ -39,6 +40,14 @@ def no_logged_errors(caplog):
     yield
     errors = [r for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
     assert not [record.getMessage() for record in errors if record.name.startswith("keepsake")]
+
+
+@pytest.fixture(autouse=True)
+def garbage_stays_on_this_thread():
+    """As in the window, and for the reason that ui/kit/garbage.py gives."""
+    gc.disable()
+    yield
+    gc.collect(1)
 
 
 @pytest.fixture

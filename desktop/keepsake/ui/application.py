@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from keepsake.domain.locations import resource
 from keepsake.domain.translation import use_language
-from keepsake.ui.kit import theme
+from keepsake.ui.kit import garbage, theme
 from keepsake.ui.window.main_window import MainWindow
 from keepsake.ui.window.single_instance import SingleInstance
 
@@ -23,6 +23,7 @@ _SWITCH_SECONDS = 0.0005
 def prepare(application: QApplication) -> None:
     """Give the application its name, language and look."""
     sys.setswitchinterval(_SWITCH_SECONDS)
+    garbage.collect_on_this_thread(application)
     application.setApplicationName("Keepsake")
     application.setDesktopFileName("keepsake")
     application.setWindowIcon(QIcon(str(resource("icons", "keepsake.svg"))))

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
@@ -136,8 +136,8 @@ def test_a_dropped_file_is_imported(unlocked, tmp_path):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(note))])
     keys = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0))
-    QApplication.sendEvent(unlocked.window, QDragEnterEvent(QPoint(5, 300), *keys))
-    QApplication.sendEvent(unlocked.window, QDropEvent(QPoint(5, 300).toPointF(), *keys))
+    QApplication.sendEvent(unlocked.window, QDragEnterEvent(QPointF(5, 300), *keys))
+    QApplication.sendEvent(unlocked.window, QDropEvent(QPointF(5, 300), *keys))
     unlocked.rest()
     passages = Keepsake(unlocked.parts).memories("passage", None)
     assert [passage.text for passage in passages] == [note.read_text()]

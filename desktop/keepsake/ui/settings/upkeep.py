@@ -30,7 +30,7 @@ class UpkeepSettingsPage(QWidget):
         }
         self.switches = {name: QCheckBox(text) for name, (text, _note) in parts.items()}
         for name, switch in self.switches.items():
-            switch.clicked.connect(partial(self._change, name))
+            switch.clicked.connect(lambda on, name=name: self._change(name, on))
         self.retention = QComboBox()
         self.retention.setAccessibleName(_("Keep messages"))
         for text, days in (

@@ -39,13 +39,12 @@ class SingleInstance(QObject):
         self._server.close()
 
     def _answer(self) -> None:
-        socket = self._server.nextPendingConnection()
+        self._server.nextPendingConnection().readyRead.connect(self._read)
+        self._read()
 
-        def read() -> None:
+    def _read(self) -> None:
+        for socket in self._server.findChildren(QLocalSocket):
             if socket.canReadLine():
                 name = os.fsdecode(bytes(socket.readLine().data()).removesuffix(b"\n"))
                 socket.deleteLater()
                 self.launched_again.emit(Path(name) if name else None)
-
-        socket.readyRead.connect(read)
-        read()
