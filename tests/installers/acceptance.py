@@ -19,6 +19,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import docx
 import psutil
 
 from tests.models.processes import all_ended
@@ -31,6 +32,24 @@ PASSPHRASE = "seven herons wade at dusk"
 FACT, QUESTION, ANSWER = "My cat is called Biscuit.", "What is my cat called?", "Biscuit"
 PATH = "PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 QUIET_SECONDS = 4
+PDF = """%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 400 99]/Contents 4 0 R
+/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
+4 0 obj <</Length 52>> stream
+BT /F 12 Tf 9 50 Td (The boiler was serviced.) Tj ET
+endstream endobj
+trailer <</Root 1 0 R>>
+"""
+CALENDAR = """BEGIN:VCALENDAR
+BEGIN:VEVENT
+UID:1
+DTSTART;TZID=Europe/Lisbon:20250301T090000
+SUMMARY:Dentist
+END:VEVENT
+END:VCALENDAR
+"""
 
 
 def run(*command, **options):
@@ -53,6 +72,14 @@ class Computer:
     def as_user(self, *command, **options):
         environment = ("env", "-i", f"--chdir={HOME}", PATH, f"HOME={HOME}", "LANG=C.UTF-8")
         return run("chroot", f"--userspec={USER}", self.root, *environment, *command, **options)
+
+    def keepsake(self, *arguments):
+        self.as_user("env", f"KEEPSAKE_PASSPHRASE={PASSPHRASE}", "keepsake", *arguments)
+
+    def memories(self, kind):
+        self.keepsake("export", f"{kind}.json")
+        exported = json.loads((self.home / f"{kind}.json").read_text("utf-8"))
+        return [memory for memory in exported["memories"] if memory["kind"] == kind]
 
     def install(self, *packages):
         self.as_root("apt-get", "install", "--yes", "--no-install-recommends", *packages)
@@ -112,6 +139,7 @@ def try_offline(computer):
         run("mount", "--rbind", f"/{folder}", computer.root / folder)
     try:
         try_window(computer)
+        try_documents(computer)
         try_removal(computer)
         try_portable(computer)
     finally:
@@ -120,7 +148,7 @@ def try_offline(computer):
 
 
 def try_window(computer):
-    computer.as_user("keepsake", "setup", "--model-file", "model.gguf")
+    computer.keepsake("setup", "--model-file", "model.gguf")
     with screen() as display:
         launch = ("env", f"DISPLAY={display}", "gio")
         with window(computer, *launch, "launch", "/usr/share/applications/keepsake.desktop") as do:
@@ -138,14 +166,25 @@ def try_window(computer):
             do("new-conversation", "key", "ctrl+n")
             do("answered", "type", f"{QUESTION}\n")
 
-    computer.as_user("env", f"KEEPSAKE_PASSPHRASE={PASSPHRASE}", "keepsake", "export", "all.json")
-    exported = json.loads((computer.home / "all.json").read_text("utf-8"))
-    episodes = [memory for memory in exported["memories"] if memory["kind"] == "episode"]
-    told, _, asked, answer = episodes
+    told, _, asked, answer = computer.memories("episode")
     assert (told["text"], asked["text"]) == (FACT, QUESTION)
     assert told["container_id"] != asked["container_id"]
     assert ANSWER in answer["text"], answer["text"]
     print(f"ok  after a restart, in a new conversation: {answer['text']}")
+
+
+def try_documents(computer):
+    """Each of these readers needs libraries or data that freezing could leave behind."""
+    letter = docx.Document()
+    letter.add_paragraph("The lease ends in spring.")
+    letter.save(computer.home / "a.docx")
+    (computer.home / "b.pdf").write_text(PDF, encoding="ascii")
+    (computer.home / "c.ics").write_text(CALENDAR, encoding="ascii")
+    (computer.home / "d.html").write_text("<p>The tram stops nearby.</p>", encoding="ascii")
+    computer.keepsake("import", "a.docx", "b.pdf", "c.ics", "d.html")
+    passages = " ".join(memory["text"] for memory in computer.memories("passage"))
+    assert all(word in passages for word in ("lease", "boiler", "Dentist", "tram")), passages
+    print("ok  documents were imported")
 
 
 def try_removal(computer):

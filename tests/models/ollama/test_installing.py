@@ -8,7 +8,7 @@ import pytest
 from keepsake.domain.errors import CancelledError
 from keepsake.domain.work import Cancellation
 from keepsake.models.ollama import installing, runtime
-from keepsake.models.ollama.storage import own_folder
+from keepsake.models.ollama.storage import changing_storage, own_folder
 
 
 def test_an_interrupted_install_is_not_taken_for_a_program(monkeypatch):
@@ -28,3 +28,9 @@ def test_an_interrupted_install_is_not_taken_for_a_program(monkeypatch):
     for _ in range(2):
         installing.install_ollama(print, Cancellation())
     assert runtime.program_in(own_folder() / "program")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="about POSIX permissions")
+def test_a_data_folder_that_set_up_makes_is_private(home):
+    with changing_storage(Cancellation()):
+        assert home.stat().st_mode & 0o077 == 0

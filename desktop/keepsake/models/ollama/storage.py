@@ -38,7 +38,9 @@ def changing_storage(cancel: Cancellation) -> Iterator[None]:
 @contextmanager
 def storage_if_free(folder: Path) -> Iterator[bool]:
     """Hold the folder if nobody else does, and say which."""
-    folder.mkdir(parents=True, exist_ok=True)
+    # Set-up may be the first to make the data folder, which will hold vaults.
+    folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    folder.mkdir(exist_ok=True)
     lock = FileLock(folder / "changing.lock")
     with suppress(Timeout):
         lock.acquire(blocking=False)
