@@ -6,7 +6,7 @@ from keepsake.chat import clues
 from keepsake.chat.budget import Budget, Pace
 from keepsake.chat.conversation import Conversation
 from keepsake.chat.gathering import Gathering, interleaved
-from keepsake.chat.layout import Quotes, Record
+from keepsake.chat.layout import Quote, Quotes, Record
 from keepsake.chat.window import Window
 from keepsake.domain.memories import Container, Kind, StoredMemory
 from keepsake.domain.models import ChatRequest
@@ -54,7 +54,7 @@ class Briefing:
     def request_for_clues(self) -> ChatRequest:
         room = self.window.make_room(self.window.budget.reading)
         hits = self._recall.search(self._question, _SUMMARIES_FOR_CLUES, [Kind.SUMMARY])
-        summaries = [hit.memory for hit in hits]
+        summaries = [Quote.of(hit.memory) for hit in hits]
         request, self._consulted = clues.request(
             self.window, self.gathering, summaries, self._question, room // 2
         )
@@ -78,7 +78,7 @@ class Briefing:
         ]
         news = window.within(window.new_facts(), room // 3)
         room -= sum(map(window.line_cost, news))
-        fresh, in_view = self.gathering.quote(found, " ".join([question, *drafted]), room)
+        fresh, in_view = self.gathering.fit(found, " ".join([question, *drafted]), room)
         self.matched = (*fresh, *in_view)
         window.note(tuple(dict.fromkeys((*fresh, *news))))
 

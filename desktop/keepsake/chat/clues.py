@@ -5,8 +5,8 @@ import re
 
 from keepsake.chat import wording
 from keepsake.chat.gathering import Gathering
+from keepsake.chat.layout import Quote
 from keepsake.chat.window import Window
-from keepsake.domain.memories import StoredMemory
 from keepsake.domain.models import ChatRequest, Message
 from keepsake.domain.text import shortened, storable
 
@@ -23,10 +23,10 @@ _STRING = re.compile(r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"')
 
 
 def request(
-    window: Window, gathering: Gathering, summaries: list[StoredMemory], question: str, tokens: int
+    window: Window, gathering: Gathering, summaries: list[Quote], question: str, tokens: int
 ) -> tuple[ChatRequest, list[int]]:
     """A continuation of the chat, whose start holds the profile; and the summaries it quotes."""
-    quotes, _in_view = gathering.quote(summaries, question, tokens)
+    quotes, _in_view = gathering.fit(summaries, question, tokens)
     text = wording.phrase(
         "clues",
         "request",

@@ -9,7 +9,8 @@ from keepsake.chat.layout import Layout, Record
 from keepsake.chat.material import Material
 from keepsake.domain.memories import Kind, NewMemory, Origin, State, StoredMemory
 from keepsake.domain.text import has_cjk, required_text, words
-from keepsake.memory.forgetting.erasing import erase
+from keepsake.memory.forgetting.erasing import erase, erase_container
+from keepsake.memory.learning import facts
 from keepsake.memory.screening.checks import store_checked
 from keepsake.vault import containers, conversations, lineage, memories, prompts
 from keepsake.vault.drafts import Draft
@@ -95,7 +96,17 @@ class StoredConversation:
         return stored
 
     def remove(self, tx: Transaction, first: int, before: int) -> None:
-        if doomed := conversations.turn_ids(tx, self.id, first, before):
+        doomed = conversations.turn_ids(tx, self.id, first, before)
+        for turn_id in reversed(doomed):  # So that the values which they replaced come back.
+            facts.source_edited(tx, turn_id)
+        made_from_them = {
+            passage.container_id
+            for passage in lineage.derived_from(tx, doomed)
+            if passage.kind == Kind.PASSAGE and passage.container_id
+        }
+        for document_id in made_from_them:
+            erase_container(tx, document_id, None)
+        if doomed:
             erase(tx, doomed, None)
 
 

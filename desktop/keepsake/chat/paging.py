@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from keepsake.chat.budget import Budget
 from keepsake.chat.layout import Quote, Quotes
 from keepsake.chat.material import Material
+from keepsake.chat.sifting import asks
 from keepsake.domain.memories import Origin, Span
 from keepsake.domain.text import sentences, words
 
@@ -18,7 +19,6 @@ _SENTENCES_PER_TURN = 12
 _LONGEST_SENTENCE = 240
 _PARTICULAR = re.compile(r"\d+|(?<=[\w,] )[A-Z][a-z]+")
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i|my|we|our)\b|[我私]")
-_QUESTION_MARKS = ("?", "？")
 _OLDEST_WEIGHT = 0.6
 
 
@@ -87,4 +87,4 @@ def _information(text: str, spread: Counter[str]) -> float:
     terms = set(words(text))
     rarity = sum(1 / spread[term] for term in terms) / math.sqrt(len(terms) + 4)
     particulars = min(len(_PARTICULAR.findall(text)), 2) + bool(_FIRST_PERSON.search(text))
-    return (rarity + particulars / 2) * (0.5 if text.endswith(_QUESTION_MARKS) else 1)
+    return (rarity + particulars / 2) * (0.5 if asks(text) else 1)

@@ -78,7 +78,7 @@ class Tools:
         end = min(page, _LAST_SEARCH_PAGE) * _HITS_PER_PAGE
         found = self._gathering.search(query, end + 1)
         listed = found[(page - 1) * _HITS_PER_PAGE : end]
-        fresh, in_view = self._gathering.quote(listed, query, self._room, _HITS_PER_PAGE)
+        fresh, in_view = self._gathering.fit(listed, query, self._room, _HITS_PER_PAGE)
         more = _result("more", page=page + 1) if len(found) > end else ""
         return self._quoting(_result("found", page=page), (*fresh, *in_view), more, step)
 

@@ -118,7 +118,6 @@ class Composer(QWidget):
 
     def _submit(self) -> None:
         if self.send_button.isEnabled():
-            self.notice.hide()
             self.submitted.emit()
 
     def _escape(self) -> None:

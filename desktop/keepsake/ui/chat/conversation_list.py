@@ -1,5 +1,6 @@
 """The list of conversations, which can be searched, renamed and forgotten."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
@@ -9,8 +10,8 @@ from PySide6.QtWidgets import QFrame, QInputDialog, QLineEdit, QListWidget, QLis
 from keepsake.domain.text import shortened
 from keepsake.domain.translation import _
 from keepsake.memory.screening.secrets import masked
+from keepsake.ui.browser.refreshing import Refresher
 from keepsake.ui.kit.icons import icon
-from keepsake.ui.kit.tasks import Latest
 from keepsake.ui.kit.widgets import (
     button,
     column,
@@ -40,7 +41,8 @@ class ConversationList(QFrame):
         super().__init__()
         self.setFixedWidth(_WIDTH)
         self._workspace = workspace
-        self._loads = Latest(workspace.tasks, self)
+        self._refresher = Refresher(workspace.tasks, self, self._query, self._show)
+        self._titles: dict[Listing, str] = {}
         self._listed: list[Listing] = []
         self._limit = _PAGE
         self._current: int | None = None
@@ -69,18 +71,7 @@ class ConversationList(QFrame):
         self.list.verticalScrollBar().valueChanged.connect(self._extend)
 
     def refresh(self) -> None:
-        text, limit = self.search.text().strip(), self._limit
-        read = self._workspace.parts.database.read
-
-        def load() -> list[Listing]:
-            found = (
-                read(conversations.search, text, limit)
-                if text
-                else read(conversations.newest, limit)
-            )
-            return [replace(listing, title=title_of(listing)) for listing in found]
-
-        self._loads.run(load, self._show)
+        self._refresher.soon()
 
     def mark(self, conversation_id: int | None) -> None:
         self._current = conversation_id
@@ -125,14 +116,30 @@ class ConversationList(QFrame):
         self.list.addAction(action)
         return action
 
+    def _query(self) -> Callable[[], list[Listing]]:
+        text, limit = self.search.text().strip(), self._limit
+        read = self._workspace.parts.database.read
+
+        def load() -> list[Listing]:
+            found = (
+                read(conversations.search, text, limit)
+                if text
+                else read(conversations.newest, limit)
+            )
+            known = self._titles  # Masking every title anew would hold the GIL too long.
+            self._titles = titles = {each: known.get(each) or title_of(each) for each in found}
+            return [replace(listing, title=titles[listing]) for listing in found]
+
+        return load
+
     def _search(self) -> None:
         self._limit = _PAGE
-        self.refresh()
+        self._refresher.now()
 
     def _extend(self, value: int) -> None:
         if value == self.list.verticalScrollBar().maximum() and len(self._listed) == self._limit:
             self._limit += _PAGE
-            self.refresh()
+            self._refresher.now()
 
     def _show(self, listed: list[Listing]) -> None:
         before, self._listed = self._listed, listed

@@ -83,7 +83,6 @@ class ChatPage(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
             self._stale = False
-            self.conversations.refresh()
             self._refresh_conversation()
 
     def _lay_out(self) -> None:
@@ -205,6 +204,7 @@ class ChatPage(QWidget):
     def _began(self, session: Session) -> None:
         if session is self.session:
             self._warming.stop()
+            self.composer.notice.hide()
             self._show_state()
             self.transcript.go_to_end()
 
@@ -242,11 +242,11 @@ class ChatPage(QWidget):
     def _follow(self, changes: ChangeSet) -> None:
         if self._drafting.replacing in changes.removed:
             self._drafting.end_edit()
+        if changes.containers:
+            self.conversations.refresh()
         if not self.isVisible() and not changes.removed:
             self._stale = True
             return
-        if changes.containers:
-            self.conversations.refresh()
         touched = changes.changed | changes.removed
         if (
             self.session.id in changes.containers

@@ -12,7 +12,7 @@ from keepsake.domain.translation import _
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.vault.drafts import Draft
 
-_POLL_MS = 50  # The window looks at the reply, so a fast model cannot flood the event loop.
+_POLL_MS = 70  # The window looks at the reply, so a fast model cannot flood the event loop.
 
 
 class Session(QObject):

@@ -10,10 +10,10 @@ from PySide6.QtGui import QDesktopServices, QImage, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser, QToolTip, QWidget
 
 from keepsake.domain.translation import _
-from keepsake.ui.kit.theme import colours
+from keepsake.ui.kit.theme import Colours, colours
 from keepsake.ui.kit.widgets import column, confirm, tooltip
 
-PIECE_CHARACTERS = 3000
+PIECE_CHARACTERS = 2000
 """A piece of this size is parsed and laid out in a few milliseconds, even as a table."""
 _SLICE_SECONDS = 0.015
 _LONGEST_LANGUAGE = 20
@@ -74,8 +74,12 @@ class MarkdownView(QWidget):
 
     def set_text(self, text: str) -> None:
         if text != self._text:
+            # A reply only grows, so the pieces that are finished need not be cut again.
+            grown = bool(self._wanted) and text.startswith(self._text)
+            rest = self._wanted[-1] + text[len(self._text) :] if grown else text
+            finished = self._wanted[:-1] if grown else []
             self._text = text
-            self._wanted = split(text, fences=not self._plain) if text else []
+            self._wanted = finished + split(rest, fences=not self._plain) if text else []
             self._draw()
 
     def changeEvent(self, event: QEvent) -> None:
@@ -100,7 +104,7 @@ class MarkdownView(QWidget):
             if index == len(self._pieces):
                 self._pieces.append(_Piece(self))
                 self._column.addWidget(self._pieces[-1])
-            self._pieces[index].draw(text, self._plain)
+            self._pieces[index].draw(text, None if self._plain else self._colours)
 
 
 class _Piece(QTextBrowser):
@@ -120,12 +124,13 @@ class _Piece(QTextBrowser):
         self.anchorClicked.connect(self._offer)
         self.highlighted.connect(self._hint)
 
-    def draw(self, text: str, plain: bool) -> None:
+    def draw(self, text: str, palette: Colours | None) -> None:
+        """Without a palette, as plain text."""
         self.drawn = text
-        if plain:
+        if palette is None:
             self.setPlainText(text.removesuffix("\n"))
         else:
-            self.document().setDefaultStyleSheet(_SHEET.format(colours=colours()))
+            self.document().setDefaultStyleSheet(_SHEET.format(colours=palette))
             self.setHtml(to_html(text))
         self._fit()
 
