@@ -9,8 +9,11 @@ from itertools import accumulate
 from pathlib import Path
 from pydoc_data.topics import topics
 
+LONG_TURNS = (45, 360)
+"""The mean words of a question and of a reply, as in an export from a large model."""
+SHORT_TURNS = (15, 35)
+
 _TURNS_IN_A_CHAT = (2, 4, 6, 10, 20, 38, 60)
-_QUESTION_WORDS, _REPLY_WORDS = 45, 360
 _RARE_WORDS = 40_000
 _NEWEST = 1_760_000_000
 
@@ -41,7 +44,9 @@ class Prose:
         return str(uuid.UUID(int=self.random.getrandbits(128)))
 
 
-def write_export(path: Path, messages: int, seed: int = 6) -> None:
+def write_export(
+    path: Path, messages: int, words: tuple[int, int] = LONG_TURNS, seed: int = 6
+) -> None:
     """Newest chat first, as ChatGPT writes them."""
     prose = Prose(seed)
     with path.open("w", encoding="utf-8") as file:
@@ -51,10 +56,12 @@ def write_export(path: Path, messages: int, seed: int = 6) -> None:
             turns = min(messages, prose.random.choice(_TURNS_IN_A_CHAT))
             messages -= turns
             started -= 9000
-            file.write(json.dumps(_chat(prose, turns, started)) + (", " if messages else "]"))
+            file.write(
+                json.dumps(_chat(prose, turns, started, words)) + (", " if messages else "]")
+            )
 
 
-def _chat(prose: Prose, turns: int, started: float) -> dict:
+def _chat(prose: Prose, turns: int, started: float, words: tuple[int, int]) -> dict:
     ids = [prose.id() for _ in range(turns + 1)]
     mapping = {ids[0]: {"id": ids[0], "message": None, "parent": None, "children": ids[1:2]}}
     for turn, node in enumerate(ids[1:]):
@@ -66,7 +73,7 @@ def _chat(prose: Prose, turns: int, started: float) -> dict:
             "update_time": None,
             "content": {
                 "content_type": "text",
-                "parts": [prose.text(_REPLY_WORDS if is_reply else _QUESTION_WORDS)],
+                "parts": [prose.text(words[is_reply])],
             },
             "status": "finished_successfully",
             "end_turn": bool(is_reply),

@@ -16,7 +16,7 @@ def message(role, text, **fields):
 
 
 def chatgpt(key, *turns, at=MARCH_2024, **fields):
-    """A chat with no branches. A turn is a message, or a text, in which case the roles alternate."""
+    """A chat with no branches. A turn is a message, or a text whose role goes by its place."""
     mapping = {"root": {"message": None, "parent": None}}
     for n, turn in enumerate(turns):
         said = turn if isinstance(turn, dict) else message(("user", "assistant")[n % 2], turn)

@@ -50,7 +50,8 @@ def test_chatgpt_follows_the_current_branch_or_else_the_newest(bring, database, 
 
 def test_chatgpt_keeps_only_what_was_said(bring, database):
     voice = [{"content_type": "audio_transcription", "text": "Spoken."}, {"asset_pointer": "x"}]
-    cited = 'Try \ue200entity\ue202["city","Leeds",0]\ue201. \ue200cite\ue202turn0\ue201 Go【3†source】.'
+    city = '\ue200entity\ue202["city","Leeds",0]\ue201'
+    cited = f"Try {city}. \ue200cite\ue202turn0\ue201 Go【3†source】."
     turns = [
         message("system", "You are helpful."),
         message("user", {"content_type": "multimodal_text", "parts": [*voice, "Typed."]}),

@@ -143,7 +143,7 @@ def test_hidden_text_stays_out(hidden):
     [
         '<p style="opacity:0.9; font-size:0.8em">Seen.',
         '<div style="font-size:0"><p style="font-size:14px">Seen.</div>',
-        '<style>@media print { .a { display: none } .b { display: none } }</style><p class="b">Seen.',
+        '<style>@media print { .a { top: 0 } .b { display: none } }</style><p class="b">Seen.',
         "<div>" * 400 + "Seen.",
     ],
 )

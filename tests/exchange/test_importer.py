@@ -59,7 +59,8 @@ def test_a_zip_gives_its_chats_and_is_never_unpacked(
 
 
 def test_the_unpacked_folder_gives_the_same_chats(bring, importer, save, database):
-    folder = [save(f"export/{name}", file) for name, file in EXPORT.items()][0].parent
+    paths = [save(f"export/{name}", file) for name, file in EXPORT.items()]
+    folder = paths[0].parent
 
     first, second = importer.import_path(folder), bring("export.zip", zipped(EXPORT))
 
