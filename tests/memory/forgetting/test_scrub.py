@@ -10,6 +10,7 @@ from keepsake.domain.errors import CancelledError, VaultInUseError
 from keepsake.domain.memories import Scope, State
 from keepsake.domain.work import Cancellation
 from keepsake.memory.forgetting.erasing import erase_container
+from keepsake.memory.forgetting.plan import Choice
 from keepsake.memory.forgetting.service import Forgetting
 from keepsake.memory.learning import facts
 from keepsake.vault import containers, drafts, memories, opening, scrubbing
@@ -150,6 +151,19 @@ def test_a_conversation_leaves_the_backups_with_its_old_name(scene, forgetting, 
     assert traces(scene.database) == []
 
 
+def test_backups_lose_a_title_that_has_since_been_changed(scene, forgetting, safekeeping):
+    conversation = scene.conversation("chat", title=f"About {SECRET}")
+    scene.say("Hello.")
+    message = scene.say(f"My bank is {SECRET}.")
+    safekeeping.back_up()
+    scene.database.write(containers.update, conversation.id, title="Renamed")
+
+    forgetting.forget([message.id])
+    forgetting.scrub_if_needed(Cancellation())
+
+    assert traces(scene.database) == []
+
+
 def test_what_was_said_afresh_or_spared_stays_in_the_backups(scene, forgetting, safekeeping):
     forgetting.forget([scene.say("My aunt Sabine owes forty euros.").id])
     again = scene.say("My aunt Sabine owes forty euros.")
@@ -157,7 +171,7 @@ def test_what_was_said_afresh_or_spared_stays_in_the_backups(scene, forgetting, 
     home = scene.fact("home", "Ghent", message)
     backup = safekeeping.back_up()
 
-    forgetting.forget_undoably([home.id], spared={message.id})
+    forgetting.forget_undoably(Choice([home.id], spared={message.id}))
     forgetting.scrub_if_needed(Cancellation())
 
     assert texts_in(backup) == [again.text, message.text]

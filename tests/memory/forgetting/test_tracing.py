@@ -7,7 +7,7 @@ from keepsake.domain.errors import NotFoundError
 from keepsake.domain.jobs import JobKind
 from keepsake.domain.memories import ContainerKind, Kind, Origin, Scope, Span, State
 from keepsake.memory.forgetting.erasing import erase, erase_container, without_forgotten
-from keepsake.memory.forgetting.plan import Part
+from keepsake.memory.forgetting.plan import Choice, Part, Plan
 from keepsake.vault import activity, containers, facts, jobs, lineage, reviews
 
 
@@ -241,13 +241,18 @@ def test_everything_about_someone(scene, forgetting):
         scene.fact("neighbour", "Odile"),
     ]
     scene.say("Nothing to do with her.")
-    assert forgetting.about("odile") == [memory.id for memory in named]
-    assert forgetting.about("?! ") == []
+    titled = scene.conversation("a1", title="Odile's present", provider="claude")
+
+    plan = forgetting.preview(Choice(topic="odile"))
+
+    assert ([removal.memory for removal in plan.removals], plan.titles) == (named, (titled,))
+    assert forgetting.preview(Choice(topic="?! ")) == Plan()
 
 
 def test_about_finds_the_fact_that_a_sentence_states(scene, forgetting):
     home = scene.fact("home", "Ghent", edited=True)
-    assert forgetting.about("I live in Ghent") == [home.id]
+    [removal] = forgetting.preview(Choice(topic="I live in Ghent")).removals
+    assert removal.memory == home
 
 
 def test_the_preview_names_each_part_and_changes_nothing(scene, forgetting):
@@ -258,7 +263,7 @@ def test_the_preview_names_each_part_and_changes_nothing(scene, forgetting):
     scene.summary("A move.", message)
     before = scene.texts()
 
-    plan = forgetting.preview([home.id])
+    plan = forgetting.preview(Choice([home.id]))
 
     assert sorted(removal.part for removal in plan.removals) == sorted(Part)
     assert scene.texts() == before

@@ -8,6 +8,7 @@ from keepsake.domain.jobs import JobKind, Priority
 from keepsake.domain.memories import Span, State
 from keepsake.domain.work import Cancellation, in_background
 from keepsake.memory.forgetting.erasing import erase
+from keepsake.memory.forgetting.plan import Choice
 from keepsake.vault import decisions, jobs, memories, mentions, reviews, scrubbing
 
 TABLES = ("containers", "derivations", "given", "reviews", "decisions", "erasures")
@@ -33,7 +34,7 @@ def test_undo_puts_everything_back(scene, forgetting):
     database.write(jobs.enqueue, JobKind.LEARN, [held.id], Priority.LIVE)
     before = contents(database)
 
-    forgetting.forget_undoably([home.id, held.id])
+    forgetting.forget_undoably(Choice([home.id, held.id]))
     assert scene.texts() == ["I have a dog, Rex.", "My pet: Rex"]
     forgetting.undo()
 
@@ -45,13 +46,13 @@ def test_undo_puts_everything_back(scene, forgetting):
 def test_what_is_unticked_stays(scene, forgetting):
     message = scene.say("I live in Tromsø.")
     home = scene.fact("home", "Tromsø", message)
-    forgetting.forget_undoably([home.id], spared={message.id})
+    forgetting.forget_undoably(Choice([home.id], spared={message.id}))
     assert scene.texts() == [message.text]
 
 
 def test_a_value_learned_meanwhile_stays_current(scene, forgetting, clock):
     old = scene.fact("home", "Tromsø")
-    forgetting.forget_undoably([old.id])
+    forgetting.forget_undoably(Choice([old.id]))
     clock.advance(seconds=5)
     new = scene.fact("home", "Ghent")
 
@@ -63,7 +64,7 @@ def test_a_value_learned_meanwhile_stays_current(scene, forgetting, clock):
 @pytest.mark.parametrize("since", ["scrub", "undo", "erasure", "edit"])
 def test_undo_ends(scene, forgetting, since):
     message = scene.say("I live in Tromsø. It snows.")
-    forgetting.forget_undoably([scene.fact("home", "Tromsø", message).id])
+    forgetting.forget_undoably(Choice([scene.fact("home", "Tromsø", message).id]))
     {
         "scrub": lambda: forgetting.scrub_if_needed(Cancellation()),
         "undo": forgetting.undo,
@@ -78,7 +79,7 @@ def test_undo_ends(scene, forgetting, since):
 
 
 def test_idle_time_leaves_undo_its_moment_and_then_scrubs(scene, forgetting):
-    forgetting.forget_undoably([scene.say("Lose me.").id])
+    forgetting.forget_undoably(Choice([scene.say("Lose me.").id]))
     user_returns = Cancellation()
     threading.Timer(0.05, user_returns.cancel).start()
     with in_background(), pytest.raises(CancelledError):
@@ -86,7 +87,7 @@ def test_idle_time_leaves_undo_its_moment_and_then_scrubs(scene, forgetting):
     forgetting.undo()
 
     forgetting.undo_seconds = 0.05
-    forgetting.forget_undoably([scene.say("Lose me too.").id])
+    forgetting.forget_undoably(Choice([scene.say("Lose me too.").id]))
     with in_background():
         forgetting.scrub_if_needed(Cancellation())
     assert scene.database.read(scrubbing.due) == set()

@@ -8,6 +8,7 @@ import re
 import pytest
 
 from keepsake import Keepsake
+from keepsake.memory.forgetting.plan import Choice
 from tests.conftest import PASSPHRASE
 from tests.decrypted import traces_of
 from tests.fakes.exports import claude_export
@@ -52,7 +53,7 @@ def test_it_is_in_no_request_from_the_same_chat_or_a_new_one(vault, scripted_mod
 
 def test_two_deletions_within_the_undo_period_both_outlast_a_restart(vault, parts):
     for text in ("I live in Qabernathyx.", "I work at Qobblestonx."):
-        parts.forgetting.forget_undoably([vault.record(text, "chat").id])
+        parts.forgetting.forget_undoably(Choice([vault.record(text, "chat").id]))
     vault.close()
 
     assert traces_of(["Qabernathyx", "Qobblestonx"], parts.database.path, PASSPHRASE) == []
@@ -76,6 +77,16 @@ def test_importing_again_does_not_bring_it_back_but_saying_it_does(vault, parts,
     vault.record("I live in Qabernathyx.")
     vault.settle()
     assert [fact.value for fact in vault.memories("slot")] == ["Qabernathyx"]
+
+
+def test_importing_again_does_not_bring_back_the_words_before_an_edit(vault, tmp_path):
+    export = tmp_path / "conversations.json"
+    export.write_text(claude_export({"Chat": ["I lvie in Qabernathyx."]}))
+    vault.import_path(export)
+    [message] = vault.memories(state=None)
+    vault.edit(message.id, "I live in Qabernathyx.")
+    vault.forget([message.id])
+    assert vault.import_path(export).added == 0
 
 
 class Life:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 from keepsake.domain.memories import Container, ContainerKind, Kind, Origin, Span, StoredMemory
-from keepsake.domain.text import normalised
+from keepsake.domain.text import normalised, words
 from keepsake.memory.forgetting import traces
 from keepsake.memory.forgetting.plan import Part, Removal, removal_of
 from keepsake.memory.forgetting.traces import Echo, Trace
@@ -155,6 +155,15 @@ def _removal(memory: StoredMemory, cuts: Sequence[Span], made_from_it: bool) -> 
     if is_users_own(memory):
         return removal_of(memory, Part.DERIVED, cuts)
     return Removal(memory, Part.DERIVED)
+
+
+def titles_with(tx: Transaction, wanted: Sequence[str]) -> list[Container]:
+    """The conversations whose title or name has all these words."""
+    return [
+        conversation
+        for conversation in containers.newest_first(tx, ContainerKind.CONVERSATION)
+        if set(wanted) <= set(words(_names_of(conversation)))
+    ]
 
 
 def is_users_own(summary: StoredMemory) -> bool:

@@ -8,7 +8,7 @@ from keepsake.domain.memories import Container, ContainerKind, Kind, StoredMemor
 from keepsake.domain.text import sentences
 from keepsake.memory import admission
 from keepsake.memory.forgetting import tracing
-from keepsake.memory.forgetting.plan import Part, Plan, Removal, has_words, moved, without
+from keepsake.memory.forgetting.plan import Choice, Part, Plan, Removal, has_words, moved, without
 from keepsake.memory.upkeep.vocabulary import content_words
 from keepsake.vault import (
     containers,
@@ -32,11 +32,11 @@ def erase(tx: Transaction, ids: Iterable[int], verdict: Verdict | None) -> None:
 
     With a verdict they stay out of later imports, and leave the backups too.
     """
-    carry_out(tx, tracing.plan_for(tx, ids, verdict), verdict)
+    carry_out(tx, tracing.plan_for(tx, Choice(list(ids)), verdict), verdict)
 
 
 def erase_container(tx: Transaction, container_id: int, verdict: Verdict | None) -> None:
-    carry_out(tx, tracing.plan_for(tx, [], verdict, container_id), verdict)
+    carry_out(tx, tracing.plan_for(tx, Choice(container_id=container_id), verdict), verdict)
 
 
 def without_forgotten(tx: Transaction, texts: Sequence[str]) -> list[str]:
@@ -57,6 +57,18 @@ def without_forgotten(tx: Transaction, texts: Sequence[str]) -> list[str]:
         else:
             left.append(text)
     return left
+
+
+def forgotten_keys(tx: Transaction, container_key: str, keys: Iterable[str]) -> set[str]:
+    """The importer's keys of memories that were edited and then forgotten.
+
+    The file still has their first wording, of which the vault never kept a hash.
+    """
+    if not erasures.any_refusal(tx):
+        return set()
+    hidden = decisions.hidden_key(tx, container_key)
+    named = {_import_name(hidden, key): key for key in keys}
+    return {named[name] for name in erasures.refused(tx, named)}
 
 
 def carry_out(tx: Transaction, plan: Plan, verdict: Verdict | None) -> None:
@@ -90,7 +102,7 @@ def emptied_by(tx: Transaction, plan: Plan, verdict: Verdict | None) -> list[Con
     ]
 
 
-def barred_texts(plan: Plan, emptied: Sequence[Container]) -> list[str]:
+def barred_texts(tx: Transaction, plan: Plan, emptied: Sequence[Container]) -> list[str]:
     """What is hashed, so that no import brings it back."""
     texts = [each.title for each in (*plan.titles, *emptied) if each.title]
     for removal in plan.removals:
@@ -98,16 +110,28 @@ def barred_texts(plan: Plan, emptied: Sequence[Container]) -> list[str]:
         if memory.kind == Kind.SUMMARY and removal.whole and removal.part != Part.CHOSEN:
             continue  # It quotes sentences that stay.
         texts += removal.pieces
+        if memory.revision and memory.external_key and memory.container_id:
+            hidden = decisions.hidden_key(tx, containers.get(tx, memory.container_id).key)
+            texts.append(_import_name(hidden, memory.external_key))
         if removal.whole and memory.kind in (Kind.EPISODE, Kind.PASSAGE):
             said = [span.of(memory.text) for span in sentences(memory.text)]
             texts += [text for text in said if len(content_words(text)) >= _FEWEST_WORDS_BARRED]
     return texts
 
 
+def _import_name(hidden_container_key: str, external_key: str) -> str:
+    return f"{hidden_container_key} {external_key}"
+
+
 def _record(tx: Transaction, plan: Plan, emptied: Sequence[Container], verdict: Verdict) -> None:
-    decisions.record(tx, barred_texts(plan, emptied), verdict)
+    decisions.record(tx, barred_texts(tx, plan, emptied), verdict)
     erasures.note(tx, Erased.MEMORY, [removal.memory.id for removal in plan.removals])
-    erasures.note(tx, Erased.TITLE, [each.id for each in (*plan.titles, *emptied)])
+    # A conversation that keeps its title may have had a more telling one when it was backed up.
+    touched = [
+        each.memory.container_id for each in plan.removals if each.memory.kind == Kind.EPISODE
+    ]
+    retitled = [each.id for each in (*plan.titles, *emptied)]
+    erasures.note(tx, Erased.TITLE, [*retitled, *filter(None, touched)])
     erasures.note(tx, Erased.CONTAINER, [each.id for each in emptied if each == plan.container])
     scrubbing.flag(tx, scrubbing.Place.BACKUPS)
     tx.note_table("forgotten")

@@ -18,6 +18,17 @@ class Part(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Choice:
+    """The memories, container or topic that the user asked to forget, and the unticked rows."""
+
+    ids: Sequence[int] = ()
+    container_id: int | None = None
+    topic: str = ""
+    spared: Collection[int] = ()
+    spared_titles: Collection[int] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Removal:
     memory: StoredMemory
     part: Part
@@ -42,11 +53,11 @@ class Plan:
     container: Container | None = None
     """The conversation or document that goes as a whole."""
 
-    def sparing(self, memory_ids: Collection[int], title_ids: Collection[int]) -> "Plan":
+    def as_ticked(self, choice: Choice) -> "Plan":
         return replace(
             self,
-            removals=tuple(each for each in self.removals if each.memory.id not in memory_ids),
-            titles=tuple(each for each in self.titles if each.id not in title_ids),
+            removals=tuple(each for each in self.removals if each.memory.id not in choice.spared),
+            titles=tuple(each for each in self.titles if each.id not in choice.spared_titles),
         )
 
 

@@ -1,19 +1,17 @@
 """Forgetting, its Undo, and the scrub that makes it final."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from keepsake.domain.concerns import Verdict
 from keepsake.domain.errors import NotFoundError
-from keepsake.domain.text import words
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation, is_background
-from keepsake.memory.forgetting import erasing, evidence, tracing, undoing
+from keepsake.memory.forgetting import erasing, tracing, undoing
 from keepsake.memory.forgetting.catching_up import catch_up
-from keepsake.memory.forgetting.plan import Plan
-from keepsake.memory.upkeep.vocabulary import content_words
+from keepsake.memory.forgetting.plan import Choice, Plan
 from keepsake.models.embedder import clear_embedding_caches
-from keepsake.vault import erasures, mentions, scrubbing, snapshots
+from keepsake.vault import erasures, scrubbing, snapshots
 from keepsake.vault.database import Database
 from keepsake.vault.erasures import Ledger
 from keepsake.vault.safekeeping import Safekeeping
@@ -37,30 +35,15 @@ class Forgetting:
         self._database.write(_forget_existing, ids)
         clear_embedding_caches()
 
-    def about(self, topic: str) -> list[int]:
-        """The memories that name this person or thing."""
-        facts = self._database.read(evidence.facts_stated_by, topic)
-        named = self._database.read(mentions.about, content_words(topic) or words(topic))
-        return sorted({*facts, *named})
+    def preview(self, choice: Choice) -> Plan:
+        return self._database.read(tracing.plan_for, choice, Verdict.FORGOTTEN)
 
-    def preview(
-        self, ids: Sequence[int], container_id: int | None = None, unchosen: Collection[int] = ()
-    ) -> Plan:
-        """What forgetting these, or this container, would take. Nothing rests on `unchosen`."""
-        return self._database.read(tracing.plan_for, ids, Verdict.FORGOTTEN, container_id, unchosen)
-
-    def forget_undoably(
-        self,
-        ids: Sequence[int],
-        container_id: int | None = None,
-        spared: Collection[int] = (),
-        spared_titles: Collection[int] = (),
-    ) -> Plan:
+    def forget_undoably(self, choice: Choice) -> Plan:
         """Forget what `preview` shows, as it stands now, less what the user unticked."""
 
         def forget(tx: Transaction) -> Plan:
-            plan = tracing.plan_for(tx, ids, Verdict.FORGOTTEN, container_id, spared)
-            self._undo = undoing.forget_undoably(tx, plan.sparing(spared, spared_titles))
+            plan = tracing.plan_for(tx, choice, Verdict.FORGOTTEN)
+            self._undo = undoing.forget_undoably(tx, plan.as_ticked(choice))
             self._undo_until = time.monotonic() + self.undo_seconds
             return self._undo.plan
 

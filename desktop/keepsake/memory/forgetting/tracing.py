@@ -1,32 +1,33 @@
 """Working out what rests on the memories that the user chose."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from keepsake.domain.concerns import Verdict
 from keepsake.domain.memories import Kind, StoredMemory
+from keepsake.domain.text import words
 from keepsake.memory.forgetting import evidence
-from keepsake.memory.forgetting.echoes import Echoes, is_users_own
-from keepsake.memory.forgetting.plan import Part, Plan, Removal, removal_of
+from keepsake.memory.forgetting.echoes import Echoes, is_users_own, titles_with
+from keepsake.memory.forgetting.plan import Choice, Part, Plan, Removal, removal_of
 from keepsake.memory.forgetting.traces import Echo, Value
+from keepsake.memory.upkeep.vocabulary import content_words
 from keepsake.vault import containers, lineage, memories, mentions
 from keepsake.vault.transaction import Transaction
 
 
-def plan_for(
-    tx: Transaction,
-    ids: Iterable[int],
-    verdict: Verdict | None,
-    container_id: int | None = None,
-    unchosen: Collection[int] = (),
-) -> Plan:
-    """All that goes with these memories, and with all those of the container.
+def plan_for(tx: Transaction, choice: Choice, verdict: Verdict | None) -> Plan:
+    """All that goes with the chosen memories. Nothing goes for the sake of an unticked one.
 
     Without a verdict that is only what was derived from them. Rejecting also takes what repeats
     them. Forgetting also takes a fact's history and the sentences behind it.
     """
-    container = None if container_id is None else containers.get(tx, container_id)
-    members = mentions.members(tx, container.id) if container else []
-    chosen = memories.get_many(tx, [key for key in (*ids, *members) if key not in unchosen])
+    ids, titles, container = list(choice.ids), [], None
+    if choice.container_id is not None:
+        container = containers.get(tx, choice.container_id)
+        ids += mentions.members(tx, container.id)
+    if wanted := content_words(choice.topic) or words(choice.topic):
+        ids += sorted({*mentions.about(tx, wanted), *evidence.facts_stated_by(tx, choice.topic)})
+        titles = titles_with(tx, wanted)
+    chosen = memories.get_many(tx, [key for key in ids if key not in choice.spared])
     walk = _Walk(tx)
     walk.take(Removal(memory, Part.CHOSEN) for memory in chosen)
     if verdict == Verdict.FORGOTTEN:
@@ -39,12 +40,12 @@ def plan_for(
         if verdict == Verdict.FORGOTTEN or (verdict and removal.memory.kind != Kind.SLOT)
         if removal.part != Part.REPLY and removal.memory.kind != Kind.SUMMARY
     ]
-    if not sought:
-        return Plan(tuple(walk.removals.values()), (), container)
-    echoes = Echoes(tx, sought, set(walk.removals))
-    walk.take_repeats(echoes)
-    titles = [each for each in echoes.titles() if each != container]
-    return Plan(tuple(walk.removals.values()), tuple(titles), container)
+    if sought:
+        echoes = Echoes(tx, sought, set(walk.removals))
+        walk.take_repeats(echoes)
+        titles += echoes.titles()
+    others = tuple(each for each in dict.fromkeys(titles) if each != container)
+    return Plan(tuple(walk.removals.values()), others, container)
 
 
 class _Walk:

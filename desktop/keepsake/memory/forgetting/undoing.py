@@ -31,7 +31,7 @@ class Undo:
 def forget_undoably(tx: Transaction, plan: Plan) -> Undo:
     emptied = erasing.emptied_by(tx, plan, Verdict.FORGOTTEN)
     emptied_ids = [container.id for container in emptied]
-    barred = erasing.barred_texts(plan, emptied)
+    barred = erasing.barred_texts(tx, plan, emptied)
     containers_before = snapshots.of_containers(tx, emptied_ids)
     attached = snapshots.attached(tx, [each.memory.id for each in plan.removals], emptied_ids)
     attached += snapshots.of_decisions(tx, barred)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from keepsake.domain.changes import ChangeSet
 from keepsake.domain.translation import _, plural
+from keepsake.memory.forgetting.plan import Choice
 from keepsake.ui.forget.dialog import ForgetDialog
 from keepsake.ui.kit.workspace import Workspace
 
@@ -26,18 +27,18 @@ class ForgetController(QObject):
 
     def forget_memories(self, ids: list[int]) -> None:
         if ids:
-            self._open(ForgetDialog(self._workspace, self._parent_widget, ids=ids))
+            self._open(Choice(ids))
 
     def forget_container(self, container_id: int) -> None:
-        self._open(ForgetDialog(self._workspace, self._parent_widget, container_id=container_id))
+        self._open(Choice(container_id=container_id))
 
     def forget_about(self, topic: str) -> None:
-        self._open(ForgetDialog(self._workspace, self._parent_widget, topic=topic))
+        self._open(Choice(topic=topic))
 
-    def _open(self, dialog: ForgetDialog) -> None:
+    def _open(self, choice: Choice) -> None:
         if self.dialog:
             self.dialog.reject()
-        self.dialog = dialog
+        self.dialog = dialog = ForgetDialog(self._workspace, self._parent_widget, choice)
         dialog.forgotten.connect(self._offer_undo)
         dialog.finished.connect(self._closed)
         dialog.open()
@@ -47,7 +48,8 @@ class ForgetController(QObject):
 
     def _offer_undo(self, count: int) -> None:
         text = plural("Forgot {count} memory.", "Forgot {count} memories.", count)
-        self._workspace.notify(text.format(count=f"{count:,}"), _("Undo"), self._undo)
+        told = text.format(count=f"{count:,}") if count else _("Forgotten.")
+        self._workspace.notify(told, _("Undo"), self._undo)
 
     def _undo(self) -> None:
         self._workspace.tasks.command(

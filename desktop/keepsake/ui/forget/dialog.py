@@ -1,6 +1,6 @@
 """The Forget dialog: what will go, all ticked, before anything does."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
@@ -9,7 +9,7 @@ from keepsake.domain.errors import KeepsakeError
 from keepsake.domain.memories import ContainerKind
 from keepsake.domain.text import shortened
 from keepsake.domain.translation import _, plural
-from keepsake.memory.forgetting.plan import Part, Plan, Removal
+from keepsake.memory.forgetting.plan import Choice, Part, Plan, Removal
 from keepsake.ui.forget.listing import Group, Listing, groups_of
 from keepsake.ui.kit.widgets import button, column, label, row
 from keepsake.ui.kit.workspace import Workspace
@@ -24,28 +24,22 @@ class ForgetDialog(QDialog):
     forgotten = Signal(int)
     """How many memories went, wholly or in part."""
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        parent: QWidget,
-        ids: Sequence[int] = (),
-        container_id: int | None = None,
-        topic: str | None = None,
-    ) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget, choice: Choice) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(_("Forget"))
         self._workspace = workspace
         self._forgetting = workspace.parts.forgetting
-        self._ids = list(ids)
-        self._container_id = container_id
+        self._choice = choice
+        self._by_topic = not choice.ids and choice.container_id is None
+        self._looking = True
         self._offered: list[Removal] = []
         self._requests = 0
 
         self.heading = label(
-            _("Forget this?") if topic is None else _("Forget everything about…"), "heading"
+            _("Forget everything about…") if self._by_topic else _("Forget this?"), "heading"
         )
-        self.topic = QLineEdit(topic or "", placeholderText=_("A person, a place or a few words"))
+        self.topic = QLineEdit(choice.topic, placeholderText=_("A person, a place or a few words"))
         self.topic.setAccessibleName(_("What to forget"))
         self.status = label(role="muted")
         self.listing = Listing()
@@ -70,7 +64,6 @@ class ForgetDialog(QDialog):
             )
         )
         self.resize(680, 520)
-        self._by_topic = topic is not None
         self.topic.setVisible(self._by_topic)
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._typing.timeout.connect(self._look)
@@ -98,23 +91,21 @@ class ForgetDialog(QDialog):
 
     def _look(self, afresh: bool = True) -> None:
         self._wait()
-        request, forgetting, topic = self._requests, self._forgetting, self.topic.text()
-        by_topic, ids, container_id = self._by_topic, self._ids, self._container_id
-        offered = self._offered
         if afresh:
             self.listing.spared[Part.CHOSEN].clear()
             self.listing.show_groups([])
-        unticked = set(self.listing.spared[Part.CHOSEN])
+        request, forgetting, offered = self._requests, self._forgetting, self._offered
+        unticked = frozenset(self.listing.spared[Part.CHOSEN])
+        choice = replace(self._choice, topic=self.topic.text(), spared=unticked)
 
-        def look() -> tuple[list[int], list[Removal], Plan, list[Group]]:
-            found = forgetting.about(topic) if by_topic and afresh else ids
-            plan = forgetting.preview(found, container_id, unticked)
+        def look() -> tuple[list[Removal], Plan, list[Group]]:
+            plan = forgetting.preview(choice)
             chosen = [r for r in plan.removals if r.part == Part.CHOSEN] if afresh else offered
-            return found, chosen, plan, groups_of(plan, chosen)
+            return chosen, plan, groups_of(plan, chosen)
 
-        def show(result: tuple[list[int], list[Removal], Plan, list[Group]]) -> None:
+        def show(result: tuple[list[Removal], Plan, list[Group]]) -> None:
             if request == self._requests:
-                self._ids, self._offered, plan, groups = result
+                self._offered, plan, groups = result
                 self._show(plan, groups)
 
         self._workspace.tasks.run(self, look, show, self._fail)
@@ -135,9 +126,9 @@ class ForgetDialog(QDialog):
 
     def _offer(self) -> None:
         count = self.listing.ticked_count
-        empty_container = self._container_id is not None and not self._offered
+        empty_container = self._choice.container_id is not None and not self._offered
         self.confirm_button.setEnabled(count > 0 or empty_container)
-        if self._offered or empty_container:
+        if self.listing.topLevelItemCount() or empty_container:
             status = plural(
                 "{count} item will go. Untick what you want to keep.",
                 "{count} items will go. Untick what you want to keep.",
@@ -156,15 +147,18 @@ class ForgetDialog(QDialog):
         self.status.setText(_("Forgetting…"))
         for widget in (self.listing, self.topic, self.cancel_button):
             widget.setEnabled(False)
-        forgetting, ids, container_id = self._forgetting, self._ids, self._container_id
-        titles = self.listing.spared[None]
-        spared = set().union(*(self.listing.spared[part] for part in Part))
-        self._workspace.tasks.command(
-            self,
-            lambda: len(forgetting.forget_undoably(ids, container_id, spared, titles).removals),
-            self._finish,
-            self._fail,
+        forgetting, spared = self._forgetting, self.listing.spared
+        choice = replace(
+            self._choice,
+            topic=self.topic.text(),
+            spared=set().union(*(spared[part] for part in Part)),
+            spared_titles=spared[None],
         )
+
+        def forget() -> int:
+            return len(forgetting.forget_undoably(choice).removals)
+
+        self._workspace.tasks.command(self, forget, self._finish, self._fail)
 
     def _finish(self, count: int) -> None:
         self.forgotten.emit(count)
