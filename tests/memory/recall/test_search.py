@@ -99,6 +99,8 @@ class TestStates:
         new = bench.fact("home", "Porto", days_ago=100)
         assert bench.found("Where do I live?") == [new]
         assert bench.found("Where do I live today?") == [new]
+        assert bench.found("Should I go home before eating?") == [new]
+        assert bench.given("Where did I live before Porto?")[0] == old
         for question in (
             "Where did I live before?",
             "我以前住在哪里？",
@@ -116,6 +118,7 @@ class TestStates:
         reply = bench.reply("I recommend the novel Piranesi.")
         assert bench.found("Which novel am I reading?") == []
         assert bench.found("Can you recommend a novel?") == []
+        assert bench.found("Have you got a novel for me?") == []
         assert bench.given("Which novel did you recommend?") == [reply]
         assert bench.given("你推荐过哪本小说？") == [reply]
         assert bench.given("Piranesi", browsing=True) == [reply]

@@ -30,11 +30,12 @@ class Probe:
     def distinctive(self) -> Vectors:
         return self.vector - np.float32(_COMMON_SHARE) * self.mean
 
+    # Not `@`, whose BLAS threads keep spinning afterwards, and starve the embedder's.
     def cosines(self, rows: Vectors) -> Floats:
-        return self._scaled(rows @ self.vector, self.unrelated)
+        return self._scaled(np.vecdot(rows, self.vector), self.unrelated)
 
     def likenesses(self, rows: Vectors) -> Floats:
-        return self._scaled(rows @ self.distinctive, self.unrelated * (1 - _COMMON_SHARE))
+        return self._scaled(np.vecdot(rows, self.distinctive), self.unrelated * (1 - _COMMON_SHARE))
 
     def _scaled(self, values: Floats, zero: float) -> Floats:
         return (values - np.float32(zero)) / np.float32(1 - self.unrelated)

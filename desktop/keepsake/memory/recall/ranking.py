@@ -9,8 +9,8 @@ from keepsake.memory.recall.meanings import Meanings
 from keepsake.memory.recall.traits import Trait
 from keepsake.vault.catalogue import STATE_CODES, Shelf
 
-# Weights, beside 1 for likeness in meaning. Round values from sweeps on three LoCoMo conversations,
-# checked on two others (docs/recall.md).
+# Weights, beside 1 for likeness in meaning. Round values, swept on three LoCoMo conversations and
+# checked on two others (docs/performance.md).
 WORDS = 0.5
 PERSON = 0.5
 TIME = 0.7

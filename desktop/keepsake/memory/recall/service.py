@@ -27,6 +27,7 @@ from keepsake.vault.database import Database
 from keepsake.vault.vectors import IndexSettings
 
 _NAMED_CHARACTERS = 20_000
+_PAUSE_SECONDS = 0.001  # Locks are not fair: without a pause, a search would wait for every page.
 
 
 class Recall:
@@ -48,6 +49,7 @@ class Recall:
         """Bring the copies in RAM up to date, which also wipes what was forgotten from them."""
         self._mirror.refresh()
         while not self._mirror.complete and not self._closing.requested:
+            cancel.wait(_PAUSE_SECONDS)
             cancel.check()
             self._mirror.refresh()
 
@@ -148,7 +150,7 @@ class Recall:
         return self._database.read(vectors.coverage)
 
     def _probe(self, question: Question, patient: bool) -> tuple[IndexSettings, Probe | None]:
-        if question.gist and not question.open_ended and (patient or self._embedding.ready()):
+        if question.gist and (patient or self._embedding.ready()):
             with suppress(UnavailableError):
                 index, (vector,) = self._embedding.embed([question.gist])
                 return index, Probe(vector, self._mirror.mean(index), index.unrelated)

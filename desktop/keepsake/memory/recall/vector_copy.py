@@ -68,7 +68,7 @@ class VectorCopy:
         rows = np.flatnonzero(_one_of(owners, among))
         if len(rows) > (shortlist := count * _SHORTLIST):
             rows = rows[np.argpartition(distances[rows], shortlist)[:shortlist]]
-        ranked = owners[rows[np.argsort(-(unit(self._codes[rows]) @ vector))]]
+        ranked = owners[rows[np.argsort(-np.vecdot(unit(self._codes[rows]), vector))]]
         firsts = np.sort(np.unique(ranked, return_index=True)[1])
         return ranked[firsts[:count]]
 
