@@ -9,7 +9,7 @@ from keepsake.domain.memories import NewMemory, State, StoredMemory, fact_text
 from keepsake.domain.translation import _
 from keepsake.memory import admission
 from keepsake.memory.learning import eligibility, facts, naming, slots, timeline
-from keepsake.memory.learning.claim import Claim, Stance
+from keepsake.memory.learning.claim import Certainty, Claim, Stance
 from keepsake.memory.screening.checks import rewrite_checked, store_checked
 from keepsake.vault import facts as queries
 from keepsake.vault import lineage, memories, reviews
@@ -64,6 +64,8 @@ def _assert(
         if message.id in fact.sources and timeline.repeats(fact, slot, value):
             return fact
     place = timeline.place(tx, subject, slot, value, at)
+    if claim.implied and place.repeats and not slots.says_less(place.repeats.value or "", value):
+        return None
     if any(rival.edited and rival.state == State.ACTIVE for rival in place.replaces):
         return _offer(tx, claim, message, Reason.HAND_SET_CONFLICT)
     if place.repeats and place.repeats.due_on == claim.due_on:
@@ -111,9 +113,27 @@ def _end(
         value = _("no longer: {value}").format(value=fact.value)
         ended = replace(claim, slot=fact.slot or "", value=value)
         return _offer(tx, ended, message, Reason.HAND_SET_CONFLICT, ends=fact)
-    if meant or claim.stance == Stance.DENIED or not claim.slot:
+    certain = claim.stance == Stance.ENDED and claim.certainty != Certainty.DOUBTFUL
+    if meant or not certain or not claim.slot or claim.value == claim.slot:
         return None
-    # Kept as history, so that an older statement that is imported later does not become current.
+    return _keep_as_history(tx, claim, message, priority)
+
+
+def _keep_as_history(
+    tx: Transaction, claim: Claim, message: StoredMemory, priority: Priority
+) -> StoredMemory | None:
+    """So that an older statement of the value, imported later, does not become current."""
+    for ended in queries.ended_by(tx, [message.id]):
+        if timeline.is_meant(ended.slot or "", ended.value or "", claim.slot, claim.value):
+            return None
+    for known in timeline.neighbours(tx, claim.subject, claim.slot):
+        bare = (
+            known.state == State.SUPERSEDED and known.valid_until == known.at and not known.edited
+        )
+        if bare and timeline.repeats(known, claim.slot, claim.value):
+            if known.at >= message.at:
+                return None
+            memories.delete(tx, [known.id])
     past = replace(_draft(claim, message), state=State.SUPERSEDED, valid_until=message.at)
     fact = _quoting(tx, store_checked(tx, past, priority), claim, message)
     queries.record_ending(tx, fact.id, message.id)

@@ -34,4 +34,6 @@ class Claim:
     certainty: Certainty = Certainty.SURE
     clause: str = ""
     """The words that the gate judges."""
+    implied: bool = False
+    """Taken for granted by a question, as the dog is by "how old is my dog?"."""
     due_on: date | None = None

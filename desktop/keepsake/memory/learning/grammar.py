@@ -30,6 +30,8 @@ class Rule:
     listing: bool
     whole: bool
     others: bool
+    own: bool
+    last_resort: bool
 
 
 class Language:
@@ -45,6 +47,7 @@ class Language:
         self.keeps_verbatim = "not_lasting" in self._file["patterns"]
         """Whether its patterns can tell a lasting state from a plan or an event."""
         self._compiled: dict[str, re.Pattern[str]] = {}
+        self._tables: dict[str, list[tuple[re.Pattern[str], str]]] = {}
         self._rules: list[Rule] | None = None
 
     def __getitem__(self, name: str) -> re.Pattern[str]:
@@ -53,7 +56,10 @@ class Language:
 
     def table(self, name: str) -> list[tuple[re.Pattern[str], str]]:
         """Patterns, each with the text that it stands for."""
-        return [(self._compile(p), text) for p, text in self._file["tables"].get(name, [])]
+        if name not in self._tables:
+            listed = self._file["tables"].get(name, [])
+            self._tables[name] = [(self._compile(pattern), text) for pattern, text in listed]
+        return self._tables[name]
 
     def rewrite(self, text: str, table: str = "rewrites") -> str:
         for pattern, replacement in self.table(table):
@@ -75,7 +81,10 @@ class Language:
             (value,) if isinstance(value, str) else tuple(value),
             Stance.ENDED if "ended" in flags else Stance.HOLDS,
             next((level for level in Certainty if level in flags), Certainty.SURE),
-            *(flag in flags for flag in ("alone", "anywhere", "list", "whole", "others")),
+            *(
+                flag in flags
+                for flag in ("alone", "anywhere", "list", "whole", "others", "own", "last")
+            ),
         )
 
     def _compile(self, pattern: str) -> re.Pattern[str]:

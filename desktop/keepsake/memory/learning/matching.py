@@ -8,7 +8,7 @@ from keepsake.domain.memories import ME, Span
 from keepsake.domain.text import has_cjk
 from keepsake.memory.learning import slots
 from keepsake.memory.learning.claim import Certainty, Claim, Stance
-from keepsake.memory.learning.clauses import Clause, Link
+from keepsake.memory.learning.clauses import SELF, Clause, Link
 from keepsake.memory.learning.grammar import Language, Rule
 from keepsake.memory.learning.own_words import BLANK
 
@@ -21,12 +21,14 @@ _EDGES = " .,;:!?\"'“”‘’「」『』«»。，、"
 class ClauseMatcher:
     """Reads one sentence's clauses in order, since "…and shellfish" continues a list."""
 
-    def __init__(self, language: Language, span: Span) -> None:
+    def __init__(self, language: Language, sentence: str, span: Span) -> None:
         self._language = language
         self._span = span
+        self._bygone = language["bygone"].search(sentence) is not None
         self._leads: list[str] = []
         """Words of an earlier clause that the next may leave out."""
         self._subject_words = ""
+        self._vacated: Claim | None = None
         self._stance = Stance.HOLDS
 
     def claims(self, clause: Clause) -> list[Claim]:
@@ -37,7 +39,20 @@ class ClauseMatcher:
         else:
             found = self._stated(clause)
         taken = {claim.slot for claim in found if claim.subject == ME}
-        return found + [c for c in self._taken_for_granted(clause) if c.slot not in taken]
+        found += [c for c in self._taken_for_granted(clause) if c.slot not in taken]
+        vacated = self._vacated
+        self._vacated = next((c for c in found if c.stance == Stance.ENDED), None)
+        if vacated and all(claim.certainty == Certainty.DOUBTFUL for claim in found):
+            return self._replacement(clause, vacated) or found
+        return found
+
+    def _replacement(self, clause: Clause, vacated: Claim) -> list[Claim]:
+        """In "I changed my number, it's 555-0123", the first clause names the second's slot."""
+        for pattern, slot in self._language.table("replacements"):
+            match = None if clause.asks else pattern.search(clause.text)
+            if match and slot == vacated.slot and is_short(value := match["value"].strip(_EDGES)):
+                return [replace(vacated, value=value, stance=Stance.HOLDS, clause=clause.text)]
+        return []
 
     def _stated(self, clause: Clause) -> list[Claim]:
         if clause.link == Link.JOINED:
@@ -54,7 +69,8 @@ class ClauseMatcher:
             continued = self._apply(
                 replace(clause, link=Link.JOINED, text=text), lead + clause.predicate
             )
-            if found := [claim for claim in continued if claim.slot != "name"]:
+            found = [c for c in continued if c.slot != "name" and c.certainty != Certainty.DOUBTFUL]
+            if found:
                 break
         self._leads, self._stance = leads, stance
         return found if stance == Stance.HOLDS else _ending(found, stance)
@@ -69,7 +85,8 @@ class ClauseMatcher:
                 joined = replace(clause, link=Link.JOINED) if stance == Stance.ENDED else clause
                 claims = _ending(self._apply(joined, positive), stance)
                 self._stance = stance
-                if stance == Stance.ENDED and (value := self._value(positive, whole=False)):
+                value = self._value(positive, whole=False)
+                if stance == Stance.ENDED and value and not claims:
                     claims.append(self._claim(clause, "", value, stance, Certainty.SURE))
                 return claims
         return []
@@ -83,7 +100,7 @@ class ClauseMatcher:
                 rule.anywhere
                 or (clause.link == Link.GUESSED and not rule.alone)
                 or (rule.others and about_self)
-                or (rule.certainty == Certainty.DOUBTFUL and found)
+                or (rule.last_resort and found)
             ):
                 continue
             match = rule.pattern.match(predicate)
@@ -103,8 +120,16 @@ class ClauseMatcher:
         """What "my peanut allergy" implies is a fact even inside a question."""
         for rule in self._language.rules:
             match = rule.pattern.search(clause.text) if rule.anywhere else None
-            if match and (claim := self._from_match(clause, rule, match)):
-                yield replace(claim, subject=ME)
+            if not match or (rule.own and (clause.asks or clause.person != SELF)):
+                continue
+            if claim := self._from_match(clause, rule, match):
+                if (
+                    claim.stance == Stance.HOLDS
+                    and self._bygone
+                    and not slots.describe(claim.slot).many
+                ):
+                    continue
+                yield replace(claim, subject=ME, implied=clause.asks)
 
     def _from_match(self, clause: Clause, rule: Rule, match: re.Match[str]) -> Claim | None:
         groups = {name: text.strip(_EDGES) for name, text in match.groupdict().items() if text}
@@ -116,9 +141,9 @@ class ClauseMatcher:
                 slot, value = rule.slot.format(**groups), template.format(**groups)
             except KeyError:
                 continue
-            if BLANK in slot + value or not is_short(value):
+            if BLANK in slot + value or not (is_short(value) or rule.stance == Stance.ENDED):
                 return None
-            slot = slots.canonical(slot.lower())
+            slot = slot and slots.canonical(slot.lower())
             return self._claim(clause, slot, value, rule.stance, rule.certainty)
         return None
 

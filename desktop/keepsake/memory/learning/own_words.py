@@ -63,8 +63,9 @@ def _quotations(text: str) -> Iterator[Span]:
 
 
 def _fiction(text: str) -> Iterator[Span]:
-    """All that follows "imagine", "translate this:" and the like."""
+    """All that follows "imagine" or "translate this:", and the whole of a turn in a game."""
     language = language_of(text[:_OPENING])
-    for name in ("fiction", "role_play"):
-        if found := language[name].search(text):
-            yield Span(found.start(), len(text))
+    if language["role_play"].search(text) or language["in_character"].search(text):
+        yield Span(0, len(text))
+    elif found := language["fiction"].search(text):
+        yield Span(found.start(), len(text))

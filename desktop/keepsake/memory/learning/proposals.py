@@ -117,10 +117,8 @@ def _quoted(value: str, statement: Statement) -> str | None:
 
 
 def _same_sense(slot: str, value: str, statement: Statement) -> bool:
-    """A dislike stays a dislike, and a plan or a thing of the past is no fact."""
+    """A dislike stays a dislike, and a denial a denial."""
     language, predicate = statement.language, statement.clause.predicate
-    if language["intention"].search(predicate) and slot != "goal":
-        return False
     negative = language["negation"].search(predicate) is not None
     if slot in _NEGATIVE_SLOTS:
         return negative or slot != "dislikes"

@@ -12,11 +12,13 @@ from keepsake.memory.learning.matching import is_short
 from keepsake.memory.learning.statements import Reading, Statement
 
 # Set by five-fold cross-validation on the training text. Of the lasting clauses and of the rest,
-# 0.2 passes 97% and 33%, 0.5 passes 87% and 12%, 0.7 passes 73% and 5%, 0.8 passes 62% and 3%.
+# 0.2 passes 97% and 33%, 0.5 passes 87% and 12%, 0.7 passes 73% and 5%, 0.8 passes 62% and 3%,
+# and 0.9 passes 41% and 1%.
 _NEEDED = {Certainty.LIKELY: 0.2, Certainty.DOUBTFUL: 0.7}
 WORTH_ASKING = 0.5
 _WORTH_SUGGESTING = 0.7
 _WORTH_KEEPING = 0.8
+_WORTH_KEEPING_OTHERWISE = 0.9
 _CLEAR_SLOT = 0.4
 # The embedder hardly tells liking from disliking, so the user's own verb has to say which.
 _VERBATIM_SLOTS = {"likes": "tastes", "dislikes": "tastes", "avoids": "food"}
@@ -32,7 +34,7 @@ class Sifted:
 
 
 def to_judge(reading: Reading) -> Iterator[str]:
-    yield from (claim.clause for claim in reading.claims if claim.certainty in _NEEDED)
+    yield from (claim.clause for claim in reading.claims if _needs_judging(claim))
     yield from (statement.clause.text for statement in reading.leftovers)
 
 
@@ -45,7 +47,8 @@ def sift(reading: Reading, judgements: Judgements) -> Sifted:
         if judgement is None or statement.clause.text in settled:
             continue
         claim = verbatim(statement, judgement)
-        if claim and judgement.own >= _WORTH_KEEPING and statement.language.keeps_verbatim:
+        needed = _WORTH_KEEPING if _opens_with_i(statement) else _WORTH_KEEPING_OTHERWISE
+        if claim and judgement.own >= needed and statement.language.keeps_verbatim:
             claims.append(claim)
         elif judgement.lasting >= WORTH_ASKING:
             unsettled.append(statement)
@@ -55,8 +58,7 @@ def sift(reading: Reading, judgements: Judgements) -> Sifted:
 def verbatim(statement: Statement, judgement: Judgement) -> Claim | None:
     """The clause itself as a fact ("sing in a choir"). It adds to a slot, and replaces nothing."""
     clause, language = statement.clause, statement.language
-    guessed = clause.link == Link.GUESSED and language.space != ""
-    if clause.person != SELF or guessed or judgement.own < _WORTH_SUGGESTING:
+    if clause.person != SELF or judgement.own < _WORTH_SUGGESTING:
         return None
     value = language.rewrite(clause.predicate, "verbatim_trimmings")
     if language["not_lasting"].search(clause.predicate) or not value or not is_short(value):
@@ -72,11 +74,19 @@ def fits(claim: Claim, judgement: Judgement) -> bool:
     return claim.subject != ME or topic in ("", slots.describe(judgement.slot).topic)
 
 
+def _opens_with_i(statement: Statement) -> bool:
+    clause = statement.clause
+    return clause.link == Link.JOINED or clause.predicate != clause.text
+
+
+def _needs_judging(claim: Claim) -> bool:
+    """An ending needs none, since it can only end a fact whose words it repeats."""
+    return claim.certainty in _NEEDED and claim.stance == Stance.HOLDS
+
+
 def _passes(claim: Claim, judgement: Judgement | None) -> bool:
-    if claim.certainty not in _NEEDED:
+    if not _needs_judging(claim):
         return True
-    if claim.stance != Stance.HOLDS and claim.certainty == Certainty.LIKELY:
-        return True  # The gate takes "not any more" for a denial, which is not lasting.
     if judgement is None:
         return claim.certainty == Certainty.LIKELY
     if claim.certainty == Certainty.DOUBTFUL and not fits(claim, judgement):

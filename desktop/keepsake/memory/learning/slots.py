@@ -34,6 +34,7 @@ class Slot:
     kinds: tuple[str, ...] = ()
     opposite: str | None = None
     loose: bool = False
+    pursuit: bool = False
     permanent: bool = False
     asked_only: bool = False
     general: tuple[str, ...] = ()

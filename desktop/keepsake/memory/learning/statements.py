@@ -86,7 +86,7 @@ def _read_sentence(
 ) -> None:
     if commands.forget_request(sentence):
         return
-    matcher = ClauseMatcher(language, span)
+    matcher = ClauseMatcher(language, sentence, span)
     for clause in reader.read(sentence, language):
         found = matcher.claims(clause)
         passing = language["passing"].search(clause.text) is not None
@@ -131,7 +131,12 @@ def _introduced(claim: Claim) -> Person | None:
 
 
 def _is_personal(clause: Clause, language: Language) -> bool:
+    """Whether a clause is worth the embedder's time."""
     if clause.person is None or BLANK in clause.text:
+        return False
+    if language["intention"].search(clause.predicate) or language["chatter"].search(
+        clause.predicate
+    ):
         return False
     if clause.link != Link.GUESSED:
         return True
@@ -150,7 +155,8 @@ def _confirmed(found: list[Claim]) -> list[Claim]:
     return [
         replace(claim, certainty=Certainty.SURE)
         if (claim.stance, claim.certainty) == (Stance.HOLDS, Certainty.LIKELY)
-        and (claim.subject, claim.slot) in vacated
+        and {(claim.subject, claim.slot), (claim.subject, "")} & vacated
+        and claim.slot not in _FEELINGS
         else claim
         for claim in found
     ]

@@ -65,14 +65,17 @@ def place(tx: Transaction, subject: str, slot: str, value: str, at: datetime) ->
 def is_meant(slot: str, value: str, ended_slot: str, ended_value: str) -> bool:
     """Whether ending `ended_value` ("I sold my car") is about this slot and value."""
     known = slots.describe(slot)
-    if slot == ended_slot and any(slots.same_value(ended_value, word) for word in known.general):
+    same_slot = slot == ended_slot
+    if same_slot and any(slots.same_value(ended_value, word) for word in known.general):
         return True
-    if slot != ended_slot and (known.permanent or slot in ("dislikes", "avoids", "allergy")):
+    if not same_slot and (known.permanent or (ended_slot and not known.pursuit)):
         return False
-    return (
-        slots.same_value(ended_value, value)
-        or slots.says_less(ended_value, value)
-        or slots.says_less(value, ended_value)
+    if slots.same_value(ended_value, value) or slots.says_less(ended_value, value):
+        return True
+    # "I gave up the vegan thing" ends a diet, but "I stopped walking the dog" leaves the dog.
+    pieces = value.split(" (") if same_slot or known.pursuit else []
+    return any(
+        slots.stems(piece) <= slots.stems(ended_value) for piece in pieces if slots.stems(piece)
     )
 
 
@@ -115,7 +118,7 @@ def parts(fact: StoredMemory) -> tuple[str, str, str]:
 
 
 def _held_a_while(fact: StoredMemory) -> bool:
-    """Saying "I used to live in Porto" gives a fact with no known span of time, which ends no other."""
+    """A mere "I used to live in Porto" has no known span of time, and ends no other value."""
     return fact.valid_until != fact.at
 
 

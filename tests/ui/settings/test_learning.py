@@ -1,0 +1,23 @@
+from PySide6.QtCore import Qt
+
+from keepsake.memory.learning.settings import LearningSettings
+from keepsake.ui.settings.learning import LearningSettingsPage
+from keepsake.vault import settings
+
+
+def test_each_change_is_saved_at_once(qtbot, workspace, parts):
+    parts.database.write(settings.change, LearningSettings, never=("salary",))
+    page = LearningSettingsPage(workspace)
+    qtbot.addWidget(page)
+    qtbot.waitUntil(page.isEnabled)
+
+    page.pause.click()
+    for entry in ("health", " Health ", "  "):
+        qtbot.keyClicks(page.entry, entry)
+        qtbot.keyClick(page.entry, Qt.Key.Key_Return)
+    page.never.setCurrentRow(0)
+    page.remove.click()
+
+    qtbot.waitUntil(lambda: not workspace.busy)
+    saved = parts.database.read(settings.load, LearningSettings)
+    assert saved == LearningSettings(paused=True, never=("health",))
