@@ -52,7 +52,7 @@ def _open_window(path: Path | None) -> int:
 
 
 class _ShowVersion(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_given: object) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, *_given: object) -> None:
         from keepsake.domain.distribution import version
 
         print(f"Keepsake {version()}")

@@ -50,7 +50,8 @@ class Navigation(QFrame):
         self.buttons["review"].setAccessibleDescription(_("{count} waiting").format(count=count))
 
     def _button(self, name: str, text: str) -> QToolButton:
-        made = QToolButton(checkable=True, autoRaise=True)
+        made = QToolButton(autoRaise=True)
+        made.setCheckable(True)
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         made.setText(text)
         made.setAccessibleName(text)

@@ -102,7 +102,8 @@ class VaultView(QWidget):
         return page
 
     def focus_page(self) -> None:
-        self._pages.currentWidget().setFocus()
+        if page := self._pages.currentWidget():
+            page.setFocus()
 
     def new_conversation(self, private: bool = False) -> None:
         self.page(ChatPage).new_conversation(private)
