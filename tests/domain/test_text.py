@@ -32,6 +32,10 @@ def test_a_chinese_word_is_a_term_of_its_sentence():
     assert words("Ｅat 花生米") == ["eat", "花生", "生米"]
 
 
+def test_the_index_and_a_query_fold_case_alike():
+    assert index_terms("Straße").split() == words("STRASSE")
+
+
 @given(st.text(), st.integers(2, 40))
 def test_shortened_text_is_one_line_within_its_limit(text, limit):
     line = shortened(text, limit)

@@ -43,7 +43,7 @@ def index_terms(text: str) -> str:
     """
     if text.isascii():
         return text
-    folded = unicodedata.normalize("NFKC", text)
+    folded = unicodedata.normalize("NFKC", text).casefold()  # SQLite would keep ß apart from ss.
     return CJK_RUN.sub(lambda run: f" {' '.join([*_pairs(run[0]), *run[0]])} ", folded)
 
 

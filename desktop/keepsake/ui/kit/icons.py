@@ -15,6 +15,11 @@ def icon(name: str) -> QIcon:
     return QIcon(_TintedSvg(resource("icons", f"{name}.svg").read_bytes()))
 
 
+@cache
+def _renderer(svg: bytes, colour: str) -> QSvgRenderer:
+    return QSvgRenderer(svg.replace(b"currentColor", colour.encode()))
+
+
 class _TintedSvg(QIconEngine):
     def __init__(self, svg: bytes) -> None:
         super().__init__()
@@ -22,11 +27,11 @@ class _TintedSvg(QIconEngine):
 
     def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
         colour = colours().line if mode == QIcon.Mode.Disabled else colours().muted
-        QSvgRenderer(self._svg.replace(b"currentColor", colour.encode())).render(
-            painter, QRectF(rect)
-        )
+        _renderer(self._svg, colour).render(painter, QRectF(rect))
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        if size.isEmpty():
+            return QPixmap()
         pixmap = QPixmap(size)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:

@@ -57,6 +57,10 @@ class Tasks(QObject):
         """For short writes. They run in the order given, and all finish before the vault locks."""
         self._submit(self._in_order, owner, work, done, failed)
 
+    def soon(self, owner: QObject, callback: Callable[[], object]) -> None:
+        """Call back once the window has had a turn to draw and take input."""
+        self.run(owner, lambda: None, lambda _none: callback())
+
     def post(self, owner: QObject, callback: Callable[[], object]) -> None:
         """Call back on the GUI thread, from any thread: for progress and streamed text."""
         if self._accepting:

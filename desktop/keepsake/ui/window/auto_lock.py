@@ -12,6 +12,9 @@ from keepsake.ui.kit.workspace import Workspace
 from keepsake.vault import settings
 from keepsake.vault.locking import LockSettings
 
+if sys.platform == "linux":
+    from PySide6.QtDBus import QDBusConnection
+
 _CHECK_MS = 5000
 _INPUT = frozenset(
     {QEvent.Type.KeyPress, QEvent.Type.MouseButtonPress, QEvent.Type.MouseMove, QEvent.Type.Wheel}
@@ -65,9 +68,7 @@ class AutoLock(QObject):
             window.installEventFilter(self)
 
     def _listen_to_screen_saver(self) -> None:
-        if sys.platform.startswith("linux"):
-            from PySide6.QtDBus import QDBusConnection
-
+        if sys.platform == "linux":
             for desktop in _SCREEN_SAVERS:
                 QDBusConnection.sessionBus().connect(
                     "",

@@ -187,7 +187,6 @@ class MainWindow(QMainWindow):
         view.own_vault_requested.connect(self.open_usual_vault)
         view.restore_requested.connect(lambda: self._ask_for_passphrase(path).restore())
         view.delete_requested.connect(lambda: self._delete(path))
-        view.focus_page()
 
     def _delete(self, path: Path) -> None:
         self._welcome()

@@ -76,10 +76,8 @@ class VaultView(QWidget):
         self._lay_out()
         self.notices = Notices(self)
         self._connect()
-        self._greet(opened)
-        self._count_reviews()
-        opened.parts.jobs.start()
-        self.workspace.tasks.run(self, self._warm_up)
+        # In three turns of the event loop, since all in one would be a visible stall.
+        self.workspace.tasks.soon(self, lambda: self._greet(opened))
 
     def page(self, kind: type[W]) -> W:
         """Show the page of this class. Pages are built on first use, so that unlocking is quick."""
@@ -170,6 +168,12 @@ class VaultView(QWidget):
             )
         elif opened.warning:
             self.banner.say(opened.warning)
+        self.workspace.tasks.soon(self, self._start_working)
+
+    def _start_working(self) -> None:
+        self._count_reviews()
+        self.workspace.parts.jobs.start()
+        self.workspace.tasks.run(self, self._warm_up)
 
     def _warm_up(self) -> None:
         parts = self.workspace.parts
