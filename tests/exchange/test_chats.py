@@ -12,6 +12,7 @@ from keepsake.exchange.chats import exports
 from keepsake.exchange.chats.branches import current_branch
 from keepsake.exchange.chats.fields import moment
 from keepsake.exchange.findings import Chat, UnreadableError
+from keepsake.memory.screening.review import Review
 from keepsake.vault import containers, reviews
 from tests.exchange.samples import MARCH_2024, chatgpt, claude, message, stored, texts, titles
 
@@ -164,6 +165,19 @@ def test_one_broken_chat_among_good_ones(bring, database):
         ("Broken", "It has no messages with text."),
         ("Chat 3", "It has no messages with text."),
     ]
+
+
+def test_a_saved_memory_that_was_approved_or_rejected_is_not_offered_again(
+    importer, bring, database
+):
+    bring("memories.json", {"conversations_memory": "Keeps bees.\nHates jazz."})
+    bees, jazz = stored(database)
+    Review(database).approve([bees.id])
+    Review(database).reject([jazz.id])
+
+    report = importer.import_memories("Keeps bees.\nHates jazz.")
+
+    assert (report.held, report.forgotten, stored(database, state=State.HELD)) == (0, 1, [])
 
 
 def test_a_pasted_list_loses_its_bullets_and_keeps_its_dates(importer, database):

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keepsake.domain.concerns import Verdict
+from keepsake.domain.concerns import Concern, Reason, Verdict
 from keepsake.domain.errors import InvalidInputError
-from keepsake.domain.memories import ContainerKind, Kind
+from keepsake.domain.memories import ContainerKind, Kind, Span
 from keepsake.memory.forgetting.erasing import erase
-from keepsake.vault import documents, memories
+from keepsake.vault import documents, memories, reviews
 from tests.exchange.samples import chatgpt, stored, texts, titles
 
 
@@ -111,3 +111,29 @@ def test_after_any_changes_a_document_reads_as_its_file(bring, database, version
         report = bring("n.md", "\n".join(sections))
 
         assert in_reading_order(database, report) == sections
+
+
+LONG_SECTION = "# Odile's clinic\n\n" + "\n\n".join(f"Visit {n} went well. " * 40 for n in range(2))
+
+
+def places(database):
+    return [passage.place for passage in stored(database)]
+
+
+def test_a_forgotten_heading_is_no_longer_the_place_of_what_stood_under_it(bring, database):
+    bring("n.md", LONG_SECTION)
+    bring("n.md", LONG_SECTION.replace("Visit 0", "Trip 0"))
+    assert places(database) == ["Odile's clinic"] * 2
+
+    database.write(erase, [stored(database)[-1].id], Verdict.FORGOTTEN)
+
+    assert places(database) == [None]
+
+
+@pytest.mark.parametrize(("span", "place"), [(Span(0, 16), None), (Span(18, 30), "Odile's clinic")])
+def test_nor_is_a_heading_that_screening_suspects(bring, database, span, place):
+    bring("n.md", LONG_SECTION)
+
+    database.write(reviews.hold, stored(database)[0].id, Concern(Reason.OVERRIDE, span))
+
+    assert places(database)[1] == place

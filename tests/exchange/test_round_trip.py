@@ -221,3 +221,12 @@ def test_one_bad_memory_is_skipped(importer, exported, name, value):
 
     assert report.added == 4
     assert f"“{name}”" in report.skipped[0].reason
+
+
+def test_the_documented_example_imports(bring, database):
+    page = Path(__file__).parents[2] / "docs" / "export-format.md"
+    example = page.read_text("utf-8").split("```")[1].removeprefix("json")
+
+    bring("example.json", example, trust_export=True)
+
+    assert texts(database, state=State.ACTIVE) == ["I live in Leeds.", "My home: Leeds"]

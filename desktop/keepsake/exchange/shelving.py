@@ -9,7 +9,7 @@ from keepsake.domain.jobs import Priority
 from keepsake.domain.memories import ContainerKind, Kind, NewMemory, Origin
 from keepsake.domain.text import storable
 from keepsake.exchange.report import ImportReport
-from keepsake.memory.forgetting.erasing import without_forgotten
+from keepsake.memory.forgetting.erasing import forgotten_keys, without_forgotten
 from keepsake.vault import containers, imports, memories
 from keepsake.vault.transaction import Transaction
 
@@ -92,7 +92,7 @@ def shelve(
             if key not in known and (shelf.key, key) not in taken
         ]
         taken.update((shelf.key, key) for key in keys)
-        kept = _less_forgotten(tx, missing)
+        kept = _less_forgotten(tx, shelf, missing)
         result.unchanged += len(items) - len(missing)
         result.forgotten += len(missing) - len(kept)
         if not kept:
@@ -121,10 +121,12 @@ def shelve(
     return result
 
 
-def _less_forgotten(tx: Transaction, items: list[Item]) -> list[Item]:
+def _less_forgotten(tx: Transaction, shelf: Shelf, items: list[Item]) -> list[Item]:
     if not items:
         return []
-    texts = without_forgotten(tx, [item.text for item in items])
+    # One that was edited and then forgotten is known by its key alone.
+    barred = forgotten_keys(tx, shelf.key, [item.key for item in items])
+    texts = without_forgotten(tx, ["" if item.key in barred else item.text for item in items])
     # A heading is repeated as the place of each passage under it, so it has to go with its text.
     cut = {
         item.place
@@ -140,12 +142,14 @@ def _less_forgotten(tx: Transaction, items: list[Item]) -> list[Item]:
 
 def _make(tx: Transaction, shelf: Shelf, whole: bool) -> int:
     """A chat's title was drawn from its words, so it stays out if some of those were forgotten."""
-    [title] = without_forgotten(tx, [shelf.title])
+    title = shelf.title
+    if shelf.kind == ContainerKind.CONVERSATION:
+        [title] = without_forgotten(tx, [title if whole else ""])
     return containers.ensure(
         tx,
         shelf.kind,
         shelf.key,
-        title=title if whole or shelf.kind == ContainerKind.DOCUMENT else "",
+        title=title,
         provider=shelf.provider,
         location=shelf.location,
         at=shelf.at,

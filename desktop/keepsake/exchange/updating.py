@@ -39,10 +39,6 @@ def store_version(
         database.write(_note_same, document, version)
         count(ImportReport(unchanged=len(items), documents=(same,)))
         return
-    keys = {item.key for item in items}
-    # An edit is the user's own statement, so it outlasts the text that it was made to.
-    gone = [passage.id for passage in before if passage.key not in keys and not passage.edited]
-    _remove(database, gone, meter, count)
     shelf = Shelf(
         kind=ContainerKind.DOCUMENT,
         key=document.key,
@@ -56,6 +52,10 @@ def store_version(
         meter.reach(done / len(items) if document.location else 0)
         count(database.write(shelving.shelve, [(shelf, batch)], priority).report())
         done += len(batch)
+    keys = {item.key for item in items}
+    # An edit is the user's own statement, so it outlasts the text that it was made to.
+    gone = [passage.id for passage in before if passage.key not in keys and not passage.edited]
+    _remove(database, gone, meter, count)
     count(ImportReport(documents=database.write(_conclude, document, version, items, before)))
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from datetime import datetime
 
-from keepsake.domain.concerns import Concern, Reason
+from keepsake.domain.concerns import Concern, Reason, Verdict
 from keepsake.domain.jobs import Priority
 from keepsake.domain.memories import ContainerKind, Origin
 from keepsake.domain.text import normalised
@@ -14,10 +14,10 @@ from keepsake.exchange.chats.fields import digest
 from keepsake.exchange.findings import Chat, Document, Finding, SavedMemories, Section
 from keepsake.exchange.meter import Meter
 from keepsake.exchange.report import ImportReport, Skipped
-from keepsake.exchange.shelving import Item, Shelf, Shelved
+from keepsake.exchange.shelving import Item, Shelf
 from keepsake.exchange.updating import store_version
 from keepsake.memory.documents import split_into_passages
-from keepsake.vault import imports, reviews
+from keepsake.vault import decisions, imports, memories, reviews
 from keepsake.vault.database import Database
 from keepsake.vault.transaction import Transaction
 
@@ -125,8 +125,7 @@ class Writer:
         )
         items = [Item(key, Origin.ASSISTANT, note.text, note.at) for key, note in notes.items()]
         for start in range(0, len(items), _HOLD_BATCH):
-            shelved = self._database.write(_offer, shelf, items[start : start + _HOLD_BATCH])
-            self.count(replace(shelved.report(), added=0, held=len(shelved.ids)))
+            self.count(self._database.write(_offer, shelf, items[start : start + _HOLD_BATCH]))
 
     def _put_newest_first(self) -> None:
         """Intake starts from the end of its queue, and exports list their chats in any order."""
@@ -137,8 +136,15 @@ class Writer:
                 self._database.write(imports.move_to_front, ids[start : start + _REORDER_BATCH])
 
 
-def _offer(tx: Transaction, shelf: Shelf, items: list[Item]) -> Shelved:
+def _offer(tx: Transaction, shelf: Shelf, items: list[Item]) -> ImportReport:
+    """Hold each note, unless the user has already approved the same words."""
     shelved = shelving.shelve(tx, [(shelf, items)], Priority.IMPORT)
-    for memory_id in shelved.ids:
-        reviews.hold(tx, memory_id, Concern(Reason.IMPORTED_MEMORY))
-    return shelved
+    notes = memories.get_many(tx, shelved.ids)
+    verdicts = decisions.verdicts(tx, [note.text for note in notes])
+    for note, verdict in zip(notes, verdicts, strict=True):
+        if verdict == Verdict.APPROVED:
+            memories.update(tx, note.id, approved=True)
+        else:
+            reviews.hold(tx, note.id, Concern(Reason.IMPORTED_MEMORY))
+    approved = verdicts.count(Verdict.APPROVED)
+    return replace(shelved.report(), added=approved, held=len(notes) - approved)

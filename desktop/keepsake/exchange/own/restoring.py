@@ -26,7 +26,7 @@ from keepsake.exchange.reading import entries_of
 from keepsake.exchange.report import ImportReport, Skipped
 from keepsake.exchange.shelving import batches
 from keepsake.exchange.sources import Source
-from keepsake.memory.forgetting.erasing import without_forgotten
+from keepsake.memory.forgetting.erasing import forgotten_keys, without_forgotten
 from keepsake.memory.learning import facts, timeline
 from keepsake.memory.learning.claim import Claim
 from keepsake.vault import containers, decisions, exports, memories, reviews
@@ -109,7 +109,7 @@ class _Restoration:
     def store(self, tx: Transaction, batch: Sequence[Exported]) -> ImportReport:
         unique = {memory.id: (memory, links) for memory, links in batch}
         missing = [item for item in unique.values() if not self._is_present(tx, item[0])]
-        texts = without_forgotten(tx, [memory.text for memory, _links in missing])
+        texts = without_forgotten(tx, [self._unbarred(tx, memory) for memory, _links in missing])
         arriving = [
             self._as_it_arrives(tx, *kept)
             for item, text in zip(missing, texts, strict=True)
@@ -163,6 +163,11 @@ class _Restoration:
                 self.ids[memory.id] = other
                 return True
         return False
+
+    def _unbarred(self, tx: Transaction, memory: StoredMemory) -> str:
+        """Its text, or nothing if it was forgotten here under other words."""
+        container, key = self.found.containers.get(memory.container_id or 0), memory.external_key
+        return "" if container and key and forgotten_keys(tx, container.key, [key]) else memory.text
 
     def _less_forgotten(self, memory: StoredMemory, links: Links, text: str) -> Exported | None:
         is_derived = memory.kind in (Kind.SLOT, Kind.SUMMARY)

@@ -1,5 +1,6 @@
 """One document's passages, in reading order."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -22,7 +23,9 @@ from keepsake.vault import browsing, documents
 from keepsake.vault.transaction import Transaction
 
 _PASSAGE_LINES = 24  # A whole passage, unless it is a long list or the pane is narrow.
+_MOST_SHOWN = 2 * PASSAGE_CHARACTERS  # An edited passage may be of any length.
 _LOCATION_CHARACTERS = 70
+_BLANK_LINES = re.compile(r"\n{2,}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +39,7 @@ class PassageList(MemoryPage[Contents]):
         super().__init__(workspace, _("Passages"), _("Find in this document"), {Kind.PASSAGE}, look)
         self.document_id: int | None = None
         self._document: Container | None = None
-        with_role(self.title, "heading")
+        with_role(self.title, "heading").setWordWrap(True)
         self.origin = label(role="muted", wrap=False)
         self.origin.setSizePolicy(self.title.sizePolicy())
         self.origin.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -70,6 +73,8 @@ class PassageList(MemoryPage[Contents]):
 
     def describe(self, item: Listed, words: str) -> Row:
         shown = memory_row(item, words, PASSAGE_CHARACTERS)
+        if not words.strip():  # A snippet runs the lines of a list together.
+            shown = replace(shown, text=_BLANK_LINES.sub("\n", item.memory.text[:_MOST_SHOWN]))
         return replace(shown, title="", icon="", when="")
 
     def _change_trust(self) -> None:

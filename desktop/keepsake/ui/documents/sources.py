@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QLineEdit
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from keepsake.domain.changes import ChangeSet
 from keepsake.domain.memories import Kind
@@ -25,7 +25,7 @@ from keepsake.vault.documents import Overview
 _WIDTH = 290
 
 
-class SourceList(QFrame):
+class SourceList(QWidget):
     listed = Signal()
     """A new outline is on show."""
 
@@ -51,8 +51,6 @@ class SourceList(QFrame):
         layout.setContentsMargins(16, 20, 0, 8)
         self.setLayout(layout)
         self.setFixedWidth(_WIDTH)
-        self.setObjectName("sources")
-        self.setStyleSheet("#sources { border-right: 1px solid palette(mid); }")
         self.search.textChanged.connect(self.refresher.now)
         self.search.returnPressed.connect(self.list.setFocus)
         workspace.changed.connect(self._follow)

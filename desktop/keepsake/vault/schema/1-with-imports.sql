@@ -28,3 +28,29 @@ CREATE TABLE restored (
     exported_id INTEGER NOT NULL
 );
 CREATE INDEX restored_by_origin ON restored (vault_id, exported_id);
+
+-- A heading is stored once as text, and again as the place of each passage under it. Once that
+-- text is gone or under suspicion, the places must not carry its words on.
+CREATE INDEX passages_by_place ON memories (container_id, place) WHERE place IS NOT NULL;
+
+CREATE TRIGGER place_goes_with_heading AFTER DELETE ON memories
+WHEN instr(old.text, rtrim(old.place, '…')) BEGIN
+    UPDATE memories SET place = NULL
+    WHERE container_id = old.container_id AND place = old.place AND NOT EXISTS (
+        SELECT 1 FROM memories WHERE container_id = old.container_id AND place = old.place
+        AND instr(text, rtrim(old.place, '…'))
+    );
+END;
+
+CREATE TRIGGER place_goes_with_cut_heading AFTER UPDATE OF text ON memories
+WHEN instr(old.text, rtrim(old.place, '…')) AND NOT instr(new.text, rtrim(old.place, '…')) BEGIN
+    UPDATE memories SET place = NULL WHERE container_id = old.container_id AND place = old.place;
+END;
+
+CREATE TRIGGER place_goes_with_held_heading AFTER INSERT ON reviews
+WHEN new.span_start IS NOT NULL BEGIN
+    UPDATE memories SET place = NULL WHERE id != new.memory_id AND (container_id, place) = (
+        SELECT container_id, place FROM memories WHERE id = new.memory_id
+        AND instr(text, rtrim(place, '…')) > max(0, new.span_start - length(place) + 1)
+    );
+END;
