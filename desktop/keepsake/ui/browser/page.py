@@ -94,6 +94,8 @@ class MemoryPage(QWidget, Generic[L]):
 
     def arrange(self, header: list[Item], *above_list: Item) -> None:
         heading = row(self.title, *header, spacing=10)
+        heading.setStretch(0, 1)
+        heading.setStretchFactor(self.search, 100)  # Up to its greatest width, if it is here.
         top = column(heading, *above_list, spacing=10)
         top.setContentsMargins(INSET, 0, INSET, 4)
         layout = column(top, self._body, self.bar, spacing=0)

@@ -16,9 +16,10 @@ class Paragraph:
     ) -> None:
         text = text.replace("\n", "\u2028")
         self._layout, self.height, shown = _set(text, font, width, max_lines)
-        if shown < len(text):
+        while 0 < shown < len(text) and text != "…":  # The ellipsis can push a word off the line.
             text = text[: max(0, shown - _ROOM_FOR_ELLIPSIS)].rstrip() + "…"
             self._layout, self.height, shown = _set(text, font, width, max_lines)
+        self.text = text
         self._marks = [
             (_units(text[:start]), _units(text[start:end])) for start, end in marks if start < shown
         ]
