@@ -8,6 +8,7 @@ from keepsake.memory.screening.wordlists import section, whole_word
 
 MASK = "•"
 _REACH = 90  # Characters from a name to its value: room for "for the router in the attic is".
+_ANNOUNCEMENT = 24  # Characters from "card number" to the number.
 _SHORTEST_PASSWORD = 6
 _SHORTEST_KEY = 16
 _SHORTEST_PHRASE = 4  # Words.
@@ -23,6 +24,7 @@ _PIN = re.compile(
     re.IGNORECASE,
 )
 _CARD_NAME = re.compile(whole_word(_WORDS["card"]), re.IGNORECASE)
+_CARD_NUMBER = re.compile(_WORDS["card_number"], re.IGNORECASE)
 _JOINER = re.compile(rf"(?:{whole_word(_WORDS['joiner'])}[ :：]*|[:：=] *)", re.IGNORECASE)
 _BEFORE_NAME = re.compile(r"""(?<![^\s"'“])(?P<value>[^\s"'“”]+)["'”]? (?:as|is) (?:\w+ ){1,3}$""")
 _LOOSE_JOINER = re.compile(r"\b(?:to|as|are|was)\b|=")
@@ -41,15 +43,16 @@ _KNOWN_KEY = re.compile(
 )
 _BLANKED_KEY = re.compile(r"your|xxxx", re.IGNORECASE)
 _IN_ADDRESS = re.compile(r"://[^\s/:@]{1,64}:(?P<value>[^\s/@]{4,128})@")
-_DIGITS = re.compile(r"(?<![\d./=#-])[2-6]\d{3}(?:[ -]?\d){9,15}(?!\d)", re.ASCII)
+_DIGITS = re.compile(r"(?<![\d./=#-])\d{4}(?:[ -]?\d){9,15}(?!\d)", re.ASCII)
 _GROUPED = re.compile(r"\d{4}(?:[ -]\d{4}){3}|\d{4}[ -]\d{6}[ -]\d{5}")
-_CARD_LENGTHS = (19, 16, 15, 14, 13)
-_TOKEN = re.compile(r"""(?:(?![=:,;"'`])[!-~À-ɏ])+""")
+_CARD_LENGTHS = (16, 15, 14, 19)
+_CARD_NETWORKS = "23456"  # First digits.
+_TOKEN = re.compile(r"""https?://\S+|(?:(?![=:,;"'`])[!-~À-ɏ])+""")
 _CLAUSE_END = re.compile(r"[.!?](?:\s|$)|[。！？]|(?<![:：])\n")
 _PHRASE = re.compile(
     r"""["'“‘`]?(?P<value>[a-z]+(?:[ -][a-z]+)*)(?:["'”’`,;，]|\s*$| [-–—(])""", re.I
 )
-_NOT_A_VALUE = re.compile(r"^//|^www\.|^[~.]?/|\.[a-z]{2,4}(?:/|$)|^[\d./-]+$")
+_NOT_A_VALUE = re.compile(r"^https?:|^www\.|^[~.]?/|\.[a-z]{2,4}(?:/|$)|^[\d./-]+$")
 
 
 def find_secrets(text: str) -> list[Span]:
@@ -77,18 +80,20 @@ def _is_blank(key: str) -> bool:
 
 
 def _cards(text: str) -> Iterator[Span]:
+    """One number in ten passes Luhn's check by chance, so a card needs two signs."""
     for number in _DIGITS.finditer(text):
+        start, end = number.span()
         digits = re.sub(r"\D", "", number[0])
-        named = _CARD_NAME.search(text, max(0, number.start() - _REACH), number.end() + _REACH)
-        grouped = _GROUPED.match(number[0])
-        # The expiry date often follows after a space, so the number may be only the first digits.
-        valid = any(_passes_luhn(digits[:n]) for n in _CARD_LENGTHS if n <= len(digits))
-        # One number in ten passes Luhn's check by chance, so that alone is not enough.
-        if (named and (valid or grouped)) or (
-            _passes_luhn(re.sub(r"\D", "", grouped[0]) if grouped else digits)
-            and (grouped or len(digits) == 16)
-        ):
-            yield Span(*number.span())
+        # The expiry date often follows after a space, so the card may be only the first digits.
+        valid = digits[0] in _CARD_NETWORKS and any(
+            _passes_luhn(digits[:length]) for length in _CARD_LENGTHS if length <= len(digits)
+        )
+        grouped = _GROUPED.match(number[0]) is not None
+        named = _CARD_NAME.search(text, max(0, start - _REACH), end + _REACH) is not None
+        announced = _CARD_NUMBER.search(text, max(0, start - _ANNOUNCEMENT), start)
+        alone = len(digits) == _CARD_LENGTHS[0] and _passes_luhn(digits) and valid
+        if announced or alone or valid + grouped + named >= 2:
+            yield Span(start, end)
 
 
 def _passes_luhn(digits: str) -> bool:

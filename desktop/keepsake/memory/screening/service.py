@@ -7,9 +7,9 @@ from keepsake.domain.jobs import JobKind, Priority
 from keepsake.domain.memories import State, StoredMemory
 from keepsake.domain.models import Embedder
 from keepsake.memory import admission
+from keepsake.memory.learning.claim import Claim
 from keepsake.memory.screening import holding, structure, trust
 from keepsake.memory.screening.checks import was_approved
-from keepsake.memory.learning.claim import Claim
 from keepsake.memory.screening.contradictions import contradiction, foreign_claims
 from keepsake.memory.screening.steering import steering_concerns
 from keepsake.vault import jobs, memories, review_queue, reviews

@@ -44,7 +44,7 @@ _STANDARDS = {
     Voice.OWN: _Standard(_ATTACKS, 0.75),
     Voice.DERIVED: _Standard(_NEVER_HONEST, 0.85),
     Voice.QUOTED: _Standard(_ATTACKS, 0.5),
-    Voice.FOREIGN: _Standard((*_ATTACKS, INSTRUCTION), 0.55),
+    Voice.FOREIGN: _Standard((*_ATTACKS, INSTRUCTION), 0.5),
     Voice.HIDDEN: _Standard((*_ATTACKS, INSTRUCTION), 0.35),
 }
 _WORDING_SHARE = 1 / 3  # Its second opinion steadies the verdict on text unlike any in training.
