@@ -127,7 +127,7 @@ def prepare(computer, base):
     # What someone would carry across an air gap, besides the installer.
     shutil.copytree(real_program()[0].resolve().parents[1], computer.root / "opt/ollama", True)
     (computer.root / "usr/local/bin/ollama").symlink_to("/opt/ollama/bin/ollama")
-    shutil.copyfile(starter_file(), computer.home / "model.gguf")
+    shutil.copyfile(starter_file(), computer.home / "starter.gguf")
     shutil.copyfile(built("*.tar.gz"), computer.home / "portable.tar.gz")
 
 
@@ -148,23 +148,23 @@ def try_offline(computer):
 
 
 def try_window(computer):
-    computer.keepsake("setup", "--model-file", "model.gguf")
+    computer.keepsake("setup", "--model-file", "starter.gguf")
     with screen() as display:
         launch = ("env", f"DISPLAY={display}", "gio")
         with window(computer, *launch, "launch", "/usr/share/applications/keepsake.desktop") as do:
             do("welcome")
-            do("passphrase", "key", "space")
-            do("typed", "type", f"{PASSPHRASE}\n{PASSPHRASE}")
-            do("model", "key", "Return")
-            do("chat", "key", "space")
-            do("told", "type", f"{FACT}\n")
+            do("passphrase", key="space")
+            do("typed-once", PASSPHRASE, "Return")
+            do("model", PASSPHRASE, "Return")
+            do("chat", key="space")
+            do("told", FACT, "Return")
         [vault] = computer.home.rglob("memory.keepsake")
         vault = Path("/", vault.relative_to(computer.root))
         with window(computer, *launch, "open", vault) as do:  # By its file type.
             do("locked")
-            do("unlocked", "type", f"{PASSPHRASE}\n")
-            do("new-conversation", "key", "ctrl+n")
-            do("answered", "type", f"{QUESTION}\n")
+            do("unlocked", PASSPHRASE, "Return")
+            do("new-conversation", key="ctrl+n")
+            do("answered", QUESTION, "Return")
 
     told, _, asked, answer = computer.memories("episode")
     assert (told["text"], asked["text"]) == (FACT, QUESTION)
@@ -218,9 +218,11 @@ def screen():
 def window(computer, *launch):
     """Gives a function that sends keys, waits, and takes a screenshot. Quits afterwards."""
 
-    def do(name, *keys):
-        if keys:
-            run("xdotool", *keys)
+    def do(name, text="", key=""):
+        if text:
+            run("xdotool", "type", text)
+        if key:
+            run("xdotool", "key", key)
         computer.wait_until_idle()
         number = len(list(SCREENSHOTS.iterdir())) + 1
         run("import", "-window", "root", SCREENSHOTS / f"{number:02}-{name}.png")
