@@ -15,7 +15,8 @@ from keepsake.memory.screening.wordlists import section, whole_word
 
 _WORDS = section("voices")
 _HANDOVER = re.compile(
-    rf"{whole_word(_WORDS['introduction'])}[^\n:：]{{0,100}}?(?:[:：](?!//|\d)|\n|[.?!。？] ?(?=[\"“「]))"
+    rf"{whole_word(_WORDS['introduction'])}[^\n:：]{{0,100}}?"
+    r"(?:[:：](?!//|\d)|\n|[.?!。？] ?(?=[\"“「]))"
     r"|^-{2,} ?(?:forwarded|original) message|^fwd?:",
     re.IGNORECASE | re.MULTILINE,
 )
