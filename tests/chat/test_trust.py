@@ -5,8 +5,11 @@ import pytest
 from keepsake.chat.answer import WithdrawnError
 from keepsake.chat.conversation import PrivateConversation
 from keepsake.domain.concerns import Concern, Reason
+from keepsake.domain.memories import ContainerKind
 from keepsake.memory.screening import holding
+from keepsake.vault import containers
 from keepsake.vault.drafts import Draft
+from tests.chat.talk import small_talk
 from tests.fakes.ollama import Stall, prompt_text
 
 SECRET = "My bank password is hunter2Quux!9"
@@ -120,3 +123,21 @@ def test_forgetting_reaches_a_private_chat(vault, parts, scripted_model):
     sent_privately(parts, scripted_model, private, "Where do I live?")
     vault.forget([fact.id for fact in vault.memories(kind="slot")])
     assert "Porto" not in sent_privately(parts, scripted_model, private, "Say that again.")
+
+
+def test_a_held_long_message_is_held_in_all_its_passages(vault, small_window):
+    pages = [small_talk(page, 20) for page in range(8)]
+    sent(vault, small_window, "\n\n".join([SECRET, *pages]), "own")
+    states = {passage.state for passage in vault.memories(kind="passage", state=None)}
+    assert states == {"held"}
+
+
+def test_resending_takes_back_what_the_old_message_brought(vault, parts, small_window):
+    vault.record("I live in Porto.", "earlier")
+    old = Draft("\n\n".join(["I moved to Berlin.", *(small_talk(n, 20) for n in range(8))]))
+    conversation, message = parts.chat.send(None, old)
+    parts.chat.run(parts.chat.answer(conversation, message))
+    assert [fact.value for fact in vault.memories(kind="slot")] == ["Berlin"]
+    parts.chat.send(conversation, Draft("Never mind."), replacing=message.id)
+    assert [fact.value for fact in vault.memories(kind="slot")] == ["Porto"]
+    assert parts.database.read(containers.newest_first, ContainerKind.DOCUMENT) == []

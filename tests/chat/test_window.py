@@ -28,7 +28,8 @@ def fits(ollama, request):
 
 def test_a_code_word_outlasts_20000_tokens_of_talk(vault, small_window):
     vault.record("The code word for the surprise party is marzipan.", "c")
-    record_talk(vault, "c", turns=100, sentences=26)
+    for turn in range(100):  # Two texts only, which the embedder has to read but once.
+        vault.record(small_talk(turn % 2, 26), "c", role="assistant" if turn % 2 else "user")
     assert sum(len(memory.text) for memory in vault.memories()) // 4 > 20_000
     request = ask(vault, small_window, "What was the code word?")
     assert "marzipan" in request["messages"][-1]["content"]
@@ -73,7 +74,7 @@ def test_turns_are_paged_out_in_blocks_into_a_summary(vault, small_window):
 
 
 def test_a_tokenizer_that_counts_more_is_allowed_for(vault, small_window):
-    small_window.count_tokens = lambda request: len(prompt_text(request)) // 2
+    small_window.count_tokens = lambda request: len(prompt_text(request)) * 2 // 3
     record_talk(vault, "c", turns=40)
     ask(vault, small_window, "And then?")
     refused = len(small_window.requests) - 1
@@ -93,6 +94,18 @@ def test_a_long_message_is_stored_as_a_document_and_goes_with_it(vault, small_wi
 
     vault.forget([next(vault.memories(kind="episode")).id])
     assert not list(vault.memories(kind="passage", state=None))
+
+
+def test_the_one_sentence_that_answers_is_found_among_many_on_the_topic(vault, small_window):
+    for day in range(25):
+        vault.record(f"The ferry was slow. The ferry was crowded. {small_talk(day)}", f"day {day}")
+    vault.record(f"{small_talk(1, 8)} The ferry burns propane. {small_talk(2, 8)}", "once")
+    assert "propane" in prompt_text(ask(vault, small_window, "What fuel does the ferry use?"))
+
+
+def test_the_only_match_is_trimmed_to_fit_with_its_attribution(vault, small_window):
+    vault.record("The deposit covers the marquee and the chairs for the day. " * 40, "old")
+    assert "marquee" in prompt_text(ask(vault, small_window, "What does my deposit cover?"))
 
 
 def test_a_long_memory_is_trimmed_to_what_matters(vault, scripted_model):

@@ -220,10 +220,9 @@ class Window:
 
     def _notes(self, turn_id: int) -> str:
         quotes = self.layout.notes.get(turn_id, ())
-        block = wording.listed(wording.phrase("turn", "notes"), self.material.lines(quotes))
-        if any(self.material[quote.id].memory.kind == Kind.PASSAGE for quote in quotes):
-            return f"{block}\n{wording.phrase('turn', 'cite')}"
-        return block
+        cited = any(self.material[quote.id].memory.kind == Kind.PASSAGE for quote in quotes)
+        heading = wording.phrase("turn", "cited_notes" if cited else "notes")
+        return wording.listed(heading, self.material.lines(quotes))
 
 
 def _told_in(fact: StoredMemory, turn_ids: set[int]) -> bool:

@@ -55,6 +55,17 @@ def test_more_text_changes_only_the_last_piece(start, more):
     assert split(start + more)[: len(finished)] == finished
 
 
+def test_a_growing_text_is_drawn_as_it_would_be_at_once(qtbot):
+    text = "Intro.\n\n```\n" + "total = *a*\n" * 500 + "```\n\n" + "Some *words*.\n\n" * 300
+    grown, whole = MarkdownView(), MarkdownView()
+    for end in range(0, len(text) + 700, 700):
+        grown.set_text(text[:end])
+    whole.set_text(text)
+    qtbot.waitUntil(lambda: not (grown.drawing or whole.drawing))
+    assert grown.shown_text().split() == whole.shown_text().split()
+    assert (grown.shown_text().count("*a*"), grown.shown_text().count("*words*")) == (500, 0)
+
+
 def test_a_long_code_block_stays_code_in_every_piece():
     pieces = split("```py\n" + "total = *a* + 1\n\n" * 600 + "```\n\nDone.")
     assert len(pieces) > 3
