@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QDate
 
 from keepsake.domain.memories import State
+from keepsake.memory.forgetting.plan import Choice
 from keepsake.ui.search.page import SearchPage
 from tests.memory.curation.stock import Stock
 from tests.ui.browser import driver as do
@@ -108,7 +109,7 @@ def test_query_syntax_is_just_text(qtbot, page, known):
 
 
 def test_a_match_deep_in_a_long_text_is_brought_into_view(qtbot, page, stock):
-    long = stock.passage("Nothing of note here. " * 200 + "The boiler is serviced in May.")
+    long = stock.passage("Nothing of note here. " * 2000 + "The boiler is serviced in May.")
     do.search(qtbot, page, "boiler")
     row = page.list.row(long)
     assert (do.highlighted(row), row.marks[0].end < 80) == (["boiler"], True)
@@ -152,6 +153,6 @@ def test_a_forgotten_name_leaves_the_page_too(qtbot, page, parts):
     page.show_about("Lina")
     do.settle(qtbot, page)
     do.press(qtbot, page, page.forget_button)
-    parts.forgetting.forget(parts.forgetting.about("Lina"))
+    parts.forgetting.forget_undoably(Choice(topic="Lina"))
     do.settle(qtbot, page)
     assert (page.title.text(), page.filters.person.findText("Lina")) == ("Search", -1)

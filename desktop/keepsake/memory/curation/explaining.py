@@ -43,20 +43,24 @@ def explain(database: Database, memory_id: int, limit: int) -> Explanation | Non
     """None once the memory is gone."""
 
     def some(ids: Sequence[int]) -> Some:
-        return Some(listed(database, ids[:limit]), len(ids))
+        return Some(listed(database, ids[:limit], quote_start), len(ids))
+
+    def quote_start(source: StoredMemory) -> int:
+        return (quotes.get(source.id) or Span(0, 0)).start
 
     found = database.read(memories.get_many, [memory_id])
     shown = listed(database, [memory_id])
     if not found or not shown:
         return None
     [memory] = found
+    quotes = database.read(lineage.quotes, memory_id)
     derived, replies, given = database.read(browsing.linked_ids, memory_id)
     values = database.read(_values, memory) if memory.kind == Kind.SLOT else []
     return Explanation(
         listed=shown[0],
         unmasked=memory,
         sources=some(memory.sources),
-        quotes=database.read(lineage.quotes, memory_id),
+        quotes=quotes,
         values=[without_secrets(value) for value in values],
         derived=some(derived),
         replies=some(replies),

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QLineEdit, QPushButton, QStackedWidget, QWidget
 from keepsake.domain.changes import ChangeSet
 from keepsake.domain.memories import Kind, State
 from keepsake.domain.translation import _
-from keepsake.memory.curation.listing import Listed, listed
+from keepsake.memory.curation.listing import Listed, first_mention, listed
 from keepsake.ui.browser.commands import Commands
 from keepsake.ui.browser.looks import INSET, CardLook
 from keepsake.ui.browser.refreshing import Refresher
@@ -174,7 +174,8 @@ class MemoryPage(QWidget, Generic[L]):
 
     def _load_rows(self, ids: list[int]) -> dict[int, Row]:
         words = self._words
-        return {item.memory.id: self.describe(item, words) for item in listed(self.database, ids)}
+        found = listed(self.database, ids, lambda memory: first_mention(memory, words))
+        return {item.memory.id: self.describe(item, words) for item in found}
 
     def _take(self, listing: L) -> None:
         self.list.show_outline(listing.outline, from_top=self._from_top)

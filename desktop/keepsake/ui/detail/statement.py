@@ -11,8 +11,10 @@ from keepsake.domain.errors import KeepsakeError
 from keepsake.domain.memories import ASSISTANT, Kind, Origin, State, StoredMemory
 from keepsake.domain.translation import _
 from keepsake.memory.curation.explaining import Explanation
+from keepsake.memory.curation.listing import SHOWN_CHARACTERS
 from keepsake.memory.curation.profile import is_current_fact
 from keepsake.memory.curation.revisions import Revision
+from keepsake.memory.screening.secrets import MASK
 from keepsake.ui.browser.commands import Commands
 from keepsake.ui.browser.forms import typed_text
 from keepsake.ui.browser.typesetting import sized
@@ -21,7 +23,6 @@ from keepsake.ui.kit.widgets import button, column, day_text, icon_button, label
 from keepsake.ui.kit.workspace import Workspace
 
 _FOLDED = 520  # Characters of a long text shown at first, so that its story stays within reach.
-_UNFOLDED = 6000  # Laying out more would stall the window. The rest is in the conversation.
 _LARGE_VALUE = 90
 _LONGEST_WORD = 24
 
@@ -180,13 +181,15 @@ class Statement(QWidget):
         assert self._explanation is not None
         memory, masked = self._memory(), readable(self._explanation.listed.memory)
         text = readable(memory) if self._revealed else masked
-        limit = _UNFOLDED if self._unfolded else _FOLDED
+        limit = SHOWN_CHARACTERS if self._unfolded else _FOLDED
         large = memory.kind == Kind.SLOT and len(text) <= _LARGE_VALUE
         self.text.setFont(sized(self.font(), 1.35, QFont.Weight.DemiBold) if large else self.font())
         self.text.setText(_breakable(text[:limit].rstrip() + "…" * (len(text) > limit)))
         self.unfold_button.setVisible(len(text) > limit and not self._unfolded)
         self.reveal_button.setText(_("Hide the secret") if self._revealed else _("Show the secret"))
-        self.reveal_button.setVisible(masked != readable(memory))
+        self.reveal_button.setVisible(
+            masked[:limit].count(MASK) > readable(memory)[:limit].count(MASK)
+        )
 
     def _show_standing(self, memory: StoredMemory) -> None:
         self.provenance.setText(_provenance(memory))
