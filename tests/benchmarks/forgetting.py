@@ -59,12 +59,25 @@ def run(database):
     print(f"scrub over bare VACUUM: {scrub / bare:.1f}")
 
 
+def small_vault(path):
+    """What the backup on closing adds for a program that uses many small vaults."""
+    started = time.perf_counter()
+    with closing(Database.create(path, PASSPHRASE)) as database:
+        created = time.perf_counter()
+        Safekeeping(database, PASSPHRASE).close()
+        backed_up = time.perf_counter()
+    print(
+        f"a new vault's backup over its creation: {(backed_up - created) / (created - started):.2f}"
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=100_000)
     parser.add_argument("--vault", type=Path, help="one that big_vault made; a copy is used")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
+        small_vault(Path(folder, "small.keepsake"))
         path = Path(folder, "big.keepsake")
         if arguments.vault:
             shutil.copyfile(arguments.vault, path)

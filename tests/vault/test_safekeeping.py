@@ -107,14 +107,15 @@ def test_a_year_of_daily_backups_still_reaches_back_months():
     assert kept[0].at - kept[-1].at > timedelta(days=60)
 
 
-def test_a_new_vault_never_thins_the_backups_of_one_that_had_its_path(database, safekeeping):
+def test_a_new_vault_leaves_the_backups_of_one_that_had_its_path(database, safekeeping):
     theirs = safekeeping.back_up()
     database.close()
     database.path.unlink()
     with closing(Database.create(database.path, PASSPHRASE)) as successor:
         for _attempt in range(5):
             Safekeeping(successor, PASSPHRASE).back_up()
-    assert theirs.exists()
+    delete_vault(database.path)
+    assert [backup.path for backup in backups.newest_first(database.path)] == [theirs]
 
 
 def test_a_chosen_folder_is_found_without_the_vault(database, safekeeping, tmp_path):
@@ -229,6 +230,8 @@ def test_deleting_takes_all_that_keepsake_made_and_nothing_else(database, safeke
     (tmp_path / "drive").mkdir()
     safekeeping.choose_folder(tmp_path / "drive")
     own = safekeeping.back_up(tmp_path / "drive")
+    safekeeping.change_passphrase(PASSPHRASE, "a newer one")
+    safekeeping.back_up().write_bytes(b"damaged")
     with pytest.raises(VaultInUseError):
         delete_vault(database.path)
     database.close()
