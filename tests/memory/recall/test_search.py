@@ -260,6 +260,11 @@ class TestTime:
 
 
 class TestSearchBox:
+    def test_case_and_accents_do_not_matter(self, fake_bench):
+        wanted = fake_bench.say("Das Café liegt an der Straße.")
+        for word in ("CAFE", "straße"):
+            assert fake_bench.given(word, browsing=True) == [wanted]
+
     def test_the_last_word_may_be_unfinished(self, fake_bench):
         wanted = fake_bench.say("The planetarium opens at ten.")
         assert fake_bench.given("planeta", browsing=True) == [wanted]

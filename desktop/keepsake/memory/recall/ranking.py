@@ -22,7 +22,7 @@ NEIGHBOURS_LIKENESS = {-2: 0.15, 1: 0.1}  # The speaker's own turn before, and t
 OPENING = 0.07  # People bring their news first.
 TRAITS = {Trait.PERSONAL: 0.05, Trait.REPORTS: 0.06, Trait.NAMES: 0.1}
 WANTED_TRAIT = 0.2
-# Weights for what that data lacks, set so that they decide only between close matches.
+# Weights for what that data lacks, set by the cases in tests/memory/recall/test_search.py.
 IMPORTANCE = 0.15
 RECENCY = 0.05
 RECENCY_DAYS = 180
