@@ -223,10 +223,11 @@ def test_one_bad_memory_is_skipped(importer, exported, name, value):
     assert f"“{name}”" in report.skipped[0].reason
 
 
-def test_the_documented_example_imports(bring, database):
+@pytest.mark.parametrize("sort_keys", [False, True])
+def test_the_documented_example_imports(bring, database, sort_keys):
     page = Path(__file__).parents[2] / "docs" / "export-format.md"
     example = page.read_text("utf-8").split("```")[1].removeprefix("json")
 
-    bring("example.json", example, trust_export=True)
+    bring("example.json", json.dumps(json.loads(example), sort_keys=sort_keys), trust_export=True)
 
     assert texts(database, state=State.ACTIVE) == ["I live in Leeds.", "My home: Leeds"]

@@ -27,6 +27,7 @@ FORMAT = "keepsake"
 VERSION = 1
 CONTAINERS, MEMORIES = LISTS = ("containers", "memories")
 
+_TELLING_FIELDS = {"kind", "state", "origin", "key"}
 _LARGEST_NUMBER = 2**53  # Beyond this, JSON tools round.
 _YEARS = range(2, 9999)  # Any zone's offset can be added to these.
 
@@ -37,7 +38,7 @@ def recognises(key: str | None, entry: object) -> bool:
         return False
     if key is None:
         return entry.get("format") == FORMAT
-    return key in LISTS and "kind" in entry and ("origin" in entry or "learnable" in entry)
+    return key in LISTS and len(entry.keys() & _TELLING_FIELDS) > 1
 
 
 def header(vault_id: str, now: datetime) -> dict[str, object]:
