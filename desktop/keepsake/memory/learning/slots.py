@@ -18,7 +18,7 @@ INSTRUCTION = "instruction"
 
 _LISTS = ("synonyms", "kinds", "general")
 _WORD = re.compile(r"[^\W_]+[+#]*")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ers?|ed|ies|es|(?<!s)s|e|y)$")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:er)?(?:ing|ers?|ed|ies|es|(?<!s)s|e|y)$")
 _DOUBLED = re.compile(r"([a-z])\1$")
 _NUMBER = re.compile(r"\d+")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
@@ -111,13 +111,15 @@ def _empty_words() -> frozenset[str]:
 
 @cache
 def _by_key() -> dict[str, Slot]:
-    known = [
-        Slot(name, **{k: tuple(v.split(", ")) if k in _LISTS else v for k, v in fields.items()})
-        for name, fields in _catalogue()["slots"].items()
-    ]
+    known = [_slot(name, fields) for name, fields in _catalogue()["slots"].items()]
     return {_name_key(name): slot for slot in known for name in (slot.name, *slot.synonyms)}
 
 
 @cache
 def _by_kind() -> dict[str, Slot]:
     return {_name_key(kind): slot for slot in _by_key().values() for kind in slot.kinds}
+
+
+def _slot(name: str, fields: dict[str, Any]) -> Slot:
+    lists = {key: tuple(fields[key].split(", ")) for key in _LISTS if key in fields}
+    return Slot(name, **(fields | lists))
