@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from keepsake.domain.memories import Span
 from keepsake.domain.text import CJK_RUN, has_cjk, words
@@ -10,6 +9,7 @@ from keepsake.domain.text import CJK_RUN, has_cjk, words
 _WORD = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|ies|es|(?<!s)s|e|y)$")
 _DOUBLED = re.compile(r"([a-z])\1$")
+_SHORTEST_STEM = 2
 _LEAD_IN = 40  # Characters kept before a match that would otherwise be out of sight.
 _IN_SIGHT = 110
 
@@ -25,11 +25,14 @@ def matches(text: str, query: str) -> tuple[Span, ...]:
     ]
     stems, unfinished = set(map(_stem, asked)), _plain(asked[-1])
     spaced = CJK_RUN.sub(lambda run: " " * len(run[0]), text)
-    found += [
-        Span(*word.span())
-        for word in _WORD.finditer(spaced)
-        if _stem(word[0]) in stems or _plain(word[0]).startswith(unfinished)
-    ]
+    starts = tuple(word[:_SHORTEST_STEM] for word in (*stems, unfinished))
+    plain = {word: _plain(word) for word in set(_WORD.findall(spaced))}
+    wanted = {
+        word
+        for word, letters in plain.items()
+        if letters.startswith(starts) and (letters.startswith(unfinished) or _stem(word) in stems)
+    }
+    found += [Span(*word.span()) for word in _WORD.finditer(spaced) if word[0] in wanted]
     return _joined(found)
 
 
@@ -46,8 +49,9 @@ def snippet(text: str, query: str, limit: int) -> tuple[str, tuple[Span, ...]]:
     return line, matches(line, query)
 
 
-@lru_cache(maxsize=4096)
 def _plain(word: str) -> str:
+    if word.isascii():
+        return word.lower()
     letters = unicodedata.normalize("NFKD", word.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
