@@ -61,8 +61,8 @@ class Evidence(QWidget):
             self.explanation,
             row(self.origin, self.source, None, spacing=2),
             self.conflict,
-            self.text,
             self.decoded,
+            self.text,
             self.reveal,
             self.waiting,
         )
@@ -121,7 +121,7 @@ class Evidence(QWidget):
                 style.setBackground(QColor(colours().mark))
                 suspect_at = cursor.position() if suspect_at is None else suspect_at
             if stretch.disguised:
-                style.setForeground(QColor(colours().danger))
+                style.setForeground(QColor(colours().text if stretch.suspect else colours().danger))
                 style.setFontUnderline(True)
             cursor.insertText(stretch.text, style)
         cursor.endEditBlock()
