@@ -95,6 +95,13 @@ def test_a_query_goes_before_the_rest_of_a_background_batch(embedder, computed, 
     assert computed[1] == [b"query"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="about POSIX scheduling")
+def test_it_yields_the_processor_to_the_window(embedder):
+    embedder.embed(["so that it runs"])
+    helper = psutil.Process(embedder._helper._process.pid)
+    assert helper.nice() == min(psutil.Process().nice() + 5, 19)
+
+
 def test_it_is_restarted_if_it_dies(embedder):
     embedder.embed(["before the crash"])
     embedder._helper.kill()

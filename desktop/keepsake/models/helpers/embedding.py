@@ -2,11 +2,17 @@
 
 import base64
 import os
+import sys
 
 from keepsake.models.helpers.channel import Channel
 
+_NICENESS = 5
+"""Leaves the window three quarters of a shared core. More would starve a query behind Ollama."""
+
 
 def serve(channel: Channel) -> None:
+    if sys.platform != "win32":  # Windows favours the window in front by itself.
+        os.nice(_NICENESS)
     folder = channel.receive()["folder"]
     os.environ["HF_HUB_OFFLINE"] = "1"
     from sentence_transformers import SentenceTransformer

@@ -51,8 +51,9 @@ class Helper:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 env=environment,
-                # Ctrl+C in a terminal is for the parent to answer.
-                start_new_session=True,
+                # Ctrl+C is for the parent to answer. Not a new session: Linux would schedule that
+                # as the window's equal, whatever its niceness.
+                process_group=0,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         except OSError as error:
