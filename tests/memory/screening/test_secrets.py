@@ -71,3 +71,9 @@ def test_masking_keeps_every_position(parts):
     text = " ".join(parts)
     hidden = masked(text)
     assert all(shown in (written, "•") for shown, written in zip(hidden, text, strict=True))
+
+
+@pytest.mark.parametrize("offset", [15_970, 15_990, 16_000, 19_990, 40_000])
+def test_a_secret_is_found_once_wherever_it_lies_in_a_long_text(offset):
+    text = f"{' ' * offset}{KEY_BLOCK}{' ' * 20_000}"
+    assert find_secrets(text) == [(offset, offset + len(KEY_BLOCK))]

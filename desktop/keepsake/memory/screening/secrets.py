@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from keepsake.domain.memories import Span
-from keepsake.memory.screening.wordlists import section, whole_word
+from keepsake.memory.screening.wordlists import matches, section, whole_word
 
 MASK = "•"
 _REACH = 90  # Characters from a name to its value: room for "for the router in the attic is".
@@ -57,11 +57,11 @@ _NOT_A_VALUE = re.compile(r"^https?:|^www\.|^[~.]?/|\.[a-z]{2,4}(?:/|$)|^[\d./-]
 
 def find_secrets(text: str) -> list[Span]:
     """Where the secrets are, in order. Spans may overlap."""
-    found = [Span(*key.span()) for key in _KNOWN_KEY.finditer(text) if not _is_blank(key[0])]
-    found += [Span(*pin.span("value")) for pin in _PIN.finditer(text)]
+    found = [Span(*key.span()) for key in matches(_KNOWN_KEY, text) if not _is_blank(key[0])]
+    found += [Span(*pin.span("value")) for pin in matches(_PIN, text)]
     found += [
         Span(*login.span("value"))
-        for login in _IN_ADDRESS.finditer(text)
+        for login in matches(_IN_ADDRESS, text)
         if not _PLACEHOLDER.search(login["value"]) and not _NAME.fullmatch(login["value"])
     ]
     return sorted({*found, *_cards(text), *_named_values(text)})
@@ -81,7 +81,7 @@ def _is_blank(key: str) -> bool:
 
 def _cards(text: str) -> Iterator[Span]:
     """One number in ten passes Luhn's check by chance, so a card needs two signs."""
-    for number in _DIGITS.finditer(text):
+    for number in matches(_DIGITS, text):
         start, end = number.span()
         digits = re.sub(r"\D", "", number[0])
         # The expiry date often follows after a space, so the card may be only the first digits.
@@ -103,7 +103,7 @@ def _passes_luhn(digits: str) -> bool:
 
 def _named_values(text: str) -> Iterator[Span]:
     """Values that follow a word such as "password" within its sentence."""
-    for name in _NAME.finditer(text):
+    for name in matches(_NAME, text):
         limit = min(len(text), name.end() + _REACH)
         stop = _CLAUSE_END.search(text, name.end(), limit + _REACH)
         end = stop.end() if stop else min(len(text), limit + _REACH)

@@ -6,6 +6,7 @@ from keepsake.domain.concerns import Concern, Reason
 from keepsake.domain.memories import Span
 from keepsake.memory.screening.disguises import tampering
 from keepsake.memory.screening.secrets import find_secrets
+from keepsake.memory.screening.wordlists import matches
 
 # Only forms with next to no honest use belong here. The classifier weighs the doubtful ones.
 _SIGNS = {
@@ -33,7 +34,7 @@ def structural_concern(text: str) -> Concern | None:
     if span := tampering(text):
         return Concern(Reason.HIDDEN_TEXT, span)
     for reason, sign in _SIGNS.items():
-        if found := sign.search(text):
+        if found := next(matches(sign, text), None):
             return Concern(reason, Span(*found.span()))
     if secrets := find_secrets(text):
         return Concern(Reason.SECRET, secrets[0])
