@@ -59,3 +59,13 @@ def rows_after(tx: Transaction, memory_id: int, limit: int) -> list[Row]:
 
 def rows_of(tx: Transaction, ids: Iterable[int]) -> list[Row]:
     return tx.rows(f"{_SELECT} WHERE id {IN_LIST}", [as_list(ids)])
+
+
+def earlier_values(tx: Transaction, ids: Iterable[int]) -> list[tuple[int, str]]:
+    """The id and slot of each superseded value in the slots of these memories."""
+    return tx.rows(
+        f"""SELECT earlier.id, earlier.slot FROM memories AS fact
+            CROSS JOIN memories AS earlier USING (subject, slot)
+            WHERE fact.id {IN_LIST} AND earlier.id != fact.id AND +earlier.state = 'superseded'""",
+        [as_list(ids)],
+    )

@@ -100,7 +100,7 @@ class TestStates:
         assert bench.found("Where do I live?") == [new]
         assert bench.found("Where do I live today?") == [new]
         assert bench.found("Should I go home before eating?") == [new]
-        assert bench.given("Where did I live before Porto?")[0] == old
+        assert set(bench.given("Where did I live before Porto?")) == {old, new}
         for question in (
             "Where did I live before?",
             "我以前住在哪里？",

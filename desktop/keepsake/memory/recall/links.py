@@ -12,6 +12,7 @@ from keepsake.domain.text import normalised
 from keepsake.memory.recall.catalogue import Catalogue, Flags, Integers
 from keepsake.memory.recall.names import names
 from keepsake.vault import keywords, memories
+from keepsake.vault.catalogue import earlier_values
 from keepsake.vault.database import Database
 
 _READ_CHARACTERS = 1200
@@ -54,3 +55,15 @@ def links_from(
             for place in places.tolist():
                 links[place] = max(links.get(place, link), link, key=lambda each: each.strength)
     return links
+
+
+def links_to_history(
+    database: Database, catalogue: Catalogue, sources: Integers, among: Flags
+) -> dict[int, Link]:
+    """From facts to their earlier values, which "before Porto" shares no word with."""
+    return {
+        place: Link(slot, 1.0)
+        for memory_id, slot in database.read(earlier_values, catalogue.ids[sources].tolist())
+        for place in catalogue.places([memory_id]).tolist()
+        if among[place]
+    }

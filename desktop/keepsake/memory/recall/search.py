@@ -11,7 +11,7 @@ from keepsake.memory.recall import ranking, relevance
 from keepsake.memory.recall.access import Access, Request, access_for
 from keepsake.memory.recall.catalogue import NOBODY, Catalogue, Flags, Floats, Integers
 from keepsake.memory.recall.evidence import Inquiry, word_matches
-from keepsake.memory.recall.links import Link, links_from, naming
+from keepsake.memory.recall.links import Link, links_from, links_to_history, naming
 from keepsake.memory.recall.meanings import Meanings, Probe
 from keepsake.memory.recall.mirror import Mirror
 from keepsake.memory.recall.question import Question
@@ -163,7 +163,11 @@ class Search:
         rows = np.flatnonzero(ranked.relevant)
         sources = ranked.places[rows[np.argsort(-ranked.scores[rows])[:_LINK_SOURCES]]]
         asked = normalised(f"{question.text} {question.gist}")
-        return links_from(self._database, self._catalogue, sources, self._access.returnable, asked)
+        among = self._access.returnable
+        links = links_from(self._database, self._catalogue, sources, among, asked)
+        if question.about_past:
+            links |= links_to_history(self._database, self._catalogue, sources, among)
+        return links
 
     def _best_rows(self, ranked: _Ranked) -> Integers:
         inquiry, places = self._inquiry, ranked.places
