@@ -114,7 +114,7 @@ def test_the_sample_has_something_on_every_page_and_is_not_kept(app):
     app.click(app.view.banner.action)
     app.rest()
     assert isinstance(app.screen, Welcome)
-    assert list(sample.path().parent.iterdir()) == []
+    assert not sample.path().parent.exists()
 
 
 def test_open_recent_switches_between_vaults(unlocked, path):

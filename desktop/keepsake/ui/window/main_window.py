@@ -204,10 +204,9 @@ class MainWindow(QMainWindow):
         view, self.view = self.view, None
         if view is None:
             return
-        path = view.workspace.parts.database.path
         self.tasks.command(self, view.workspace.begin_closing())
         if view.is_sample:
-            self.tasks.command(self, lambda: opening.delete(path))
+            self.tasks.command(self, opening.discard_sample)
         for dialog in view.findChildren(QDialog):
             dialog.hide()  # Not closed, which a dialog could refuse.
         self.statusBar().removeWidget(view.status)

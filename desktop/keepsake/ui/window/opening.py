@@ -1,6 +1,6 @@
 """The blocking half of opening a vault for the window. All of it runs off the GUI thread."""
 
-from contextlib import suppress
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,8 +40,7 @@ def unlock_from_keyring(path: Path) -> Opened | None:
 
 def open_sample() -> Opened:
     """A fresh copy each time, so that its dates are recent and nothing typed there lingers."""
-    with suppress(KeepsakeError):
-        delete_vault(sample.path())
+    discard_sample()
     database = Database.create(sample.path(), sample.PASSPHRASE)
     parts = assemble(database, sample.PASSPHRASE)
     try:
@@ -51,6 +50,11 @@ def open_sample() -> Opened:
         parts.close()
         raise
     return Opened(parts, is_sample=True)
+
+
+def discard_sample() -> None:
+    """Its folder holds nothing else, and it has no keyring entry that could be out of reach."""
+    shutil.rmtree(sample.path().parent, ignore_errors=True)
 
 
 def delete(path: Path) -> None:
