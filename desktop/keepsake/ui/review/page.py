@@ -56,7 +56,8 @@ class ReviewPage(QWidget):
         tabs = QButtonGroup(self)
         tabs.addButton(self.warnings)
         tabs.addButton(self.suggestions)
-        self.source_filter = QComboBox(accessibleName=_("Source"), minimumContentsLength=24)
+        self.source_filter = QComboBox(minimumContentsLength=24)
+        self.source_filter.setAccessibleName(_("Source"))
         self.source_filter.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
