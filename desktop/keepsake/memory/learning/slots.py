@@ -121,5 +121,5 @@ def _by_kind() -> dict[str, Slot]:
 
 
 def _slot(name: str, fields: dict[str, Any]) -> Slot:
-    lists = {key: tuple(fields[key].split(", ")) for key in _LISTS if key in fields}
+    lists: dict[str, Any] = {key: tuple(fields[key].split(", ")) for key in _LISTS if key in fields}
     return Slot(name, **(fields | lists))
