@@ -50,7 +50,8 @@ def test_stored_markup_stays_text(window, markup):
         Qt.TextFormat.PlainText
     }
     assert not any("<img" in widget.toolTip() for widget in window.findChildren(QWidget))
-    pixels = bytes(window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888).constBits())
+    image = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
+    pixels = bytes(image.constBits())  # The view does not keep a nameless image alive.
     assert b"\xff\x00\xff" * 8 not in pixels
     assert window.minimumSizeHint().width() <= 820  # The smallest window, less its rail.
 
