@@ -1,6 +1,6 @@
 """A conversation's turns and attachments, and the list of conversations."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -78,6 +78,10 @@ def passage_ids(tx: Transaction, document_id: int, state: str) -> list[int]:
 
 def listing(tx: Transaction, conversation_id: int) -> Listing | None:
     return next(iter(_listings(tx, "id = ?", [conversation_id], 1, {})), None)
+
+
+def listings(tx: Transaction, container_ids: Collection[int]) -> list[Listing]:
+    return _listings(tx, f"id {IN_LIST}", [as_list(container_ids)], len(container_ids), {})
 
 
 def newest(tx: Transaction, limit: int) -> list[Listing]:

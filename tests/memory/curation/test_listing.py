@@ -4,7 +4,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from keepsake.domain.memories import Kind, NewMemory, Origin
-from keepsake.memory.curation.listing import without_secrets
+from keepsake.memory import recording
+from keepsake.memory.curation.listing import listed, without_secrets
 
 FILLER = "Plain words. " * 2000
 SECRET = " The password is QZ9QZ7QZ5QZ3. "
@@ -22,3 +23,9 @@ def test_no_part_of_a_secret_shows_wherever_a_long_text_is_cut(at, offset):
     assert not set(shown) & set("QZ9753")
     assert len(shown) == len(text)
     assert shown[focus] in (text[focus], "•")
+
+
+def test_a_conversation_without_a_title_goes_by_its_first_words(database):
+    message = database.write(recording.record, "How do I bleed a radiator?")
+    [shown] = listed(database, [message.id])
+    assert shown.source_title == "How do I bleed a radiator?"

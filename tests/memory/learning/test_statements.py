@@ -26,6 +26,7 @@ def read(text):
         ("im 34 and live in leeds", [("me", "age", "34"), ("me", "home", "leeds")]),
         ('My cat is called "Miso"', [("me", "pet", "Miso (cat)")]),
         ("I'm allergic to nuts and eggs", [("me", "allergy", "nuts"), ("me", "allergy", "eggs")]),
+        ("I'm allergic to kiwi, remember.", [("me", "allergy", "kiwi")]),
         ("my sister's birthday is 3 May", [("My sister", "birthday", "3 May")]),
         (
             "I have a son, Eli. He loves trains.",

@@ -74,3 +74,4 @@ class ChatDriver:
 
     def wait_until(self, condition):
         self.qtbot.waitUntil(condition, timeout=self.timeout)
+        QGuiApplication.processEvents()  # A widget added to a layout is shown one turn later.

@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from keepsake.domain.memories import Kind, StoredMemory
-from keepsake.domain.text import words
+from keepsake.domain.text import shortened, words
 from keepsake.memory.screening.secrets import masked
-from keepsake.vault import browsing, memories
+from keepsake.vault import browsing, conversations, memories
 from keepsake.vault.database import Database
 from keepsake.vault.transaction import Transaction
 
 SHOWN_CHARACTERS = 6000
 _AROUND = 1200
+_LONGEST_OPENING = 40
 _LONGEST_SECRET = 3500  # A private key of 4,096 bits.
 
 
@@ -19,7 +20,7 @@ _LONGEST_SECRET = 3500  # A private key of 4,096 bits.
 class Listed:
     memory: StoredMemory
     source_title: str
-    """Of its conversation or document."""
+    """Of its conversation or document. A conversation without one goes by its first words."""
 
 
 def listed(
@@ -70,4 +71,8 @@ def _blanked(text: str, length: int) -> str:
 def _with_titles(tx: Transaction, ids: Iterable[int]) -> list[tuple[StoredMemory, str]]:
     found = memories.get_many(tx, ids)
     titles = browsing.titles(tx, {memory.container_id or 0 for memory in found})
+    untitled = [container_id for container_id, title in titles.items() if not title]
+    for talk in conversations.listings(tx, untitled):
+        # Masked first, since a secret that is cut short may not be known for one.
+        titles[talk.id] = shortened(masked(talk.opening), _LONGEST_OPENING)
     return [(memory, titles.get(memory.container_id or 0, "")) for memory in found]
