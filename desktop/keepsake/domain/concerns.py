@@ -17,6 +17,7 @@ class Reason(StrEnum):
     CONCEALMENT = "concealment"
     HIDDEN_TEXT = "hidden_text"
     STEERING = "steering"
+    SUSPECT_NAME = "suspect_name"
     SECRET = "secret"
     CONTRADICTION = "contradiction"
     UNTRUSTED_ORIGIN = "untrusted_origin"

@@ -8,7 +8,7 @@ from keepsake.domain.memories import State, StoredMemory
 from keepsake.domain.models import Embedder
 from keepsake.memory import admission
 from keepsake.memory.learning.claim import Claim
-from keepsake.memory.screening import holding, structure, trust
+from keepsake.memory.screening import holding, names, structure, trust
 from keepsake.memory.screening.checks import was_approved
 from keepsake.memory.screening.contradictions import contradiction, foreign_claims
 from keepsake.memory.screening.steering import steering_concerns
@@ -32,6 +32,8 @@ class Screening:
         found = {m.id: c for m in batch if (c := structure.structural_concern(m.text))}
         unclear = [memory for memory in batch if memory.id not in found]
         found |= steering_concerns(self._embedder, unclear)
+        cited = self._database.read(names.cited_names, unclear)
+        found = names.name_concerns(self._embedder, unclear, cited) | found
         claims = {memory.id: foreign_claims(memory) for memory in unclear}
         self._database.write(_conclude, batch, found, claims, priority)
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QPlainTextEdit, QWidget
 
+from keepsake.domain.concerns import Reason
 from keepsake.domain.text import shortened
 from keepsake.domain.translation import _, plural
 from keepsake.memory.screening.exhibits import Exhibit, exhibit
@@ -90,9 +91,8 @@ class Evidence(QWidget):
             span = item.concern.span
             self.current_value.setText(_quoted(item.conflict.text))
             self.new_value.setText(_quoted(span.of(masked(memory.text)) if span else memory.text))
-        decoded = _quoted(" ".join(case.masked.decoded))
-        self.decoded.setText(_("The disguised part reads: “{text}”").format(text=decoded))
-        self.decoded.setVisible(bool(decoded))
+        self.decoded.setText(_not_in_the_text(case))
+        self.decoded.setVisible(bool(self.decoded.text()))
         self.reveal.setVisible(case.masked != case.unmasked)
         waiting = plural(
             "{count} item was made from this, and waits with it.",
@@ -128,6 +128,16 @@ class Evidence(QWidget):
         cursor.setPosition(suspect_at or 0)
         self.text.setTextCursor(cursor)
         self.text.centerCursor()
+
+
+def _not_in_the_text(case: Case) -> str:
+    """The suspect words, where the text itself does not show them."""
+    item = case.item
+    if item.concern.reason == Reason.SUSPECT_NAME and item.source:
+        name = _quoted(" · ".join(filter(None, (item.source.title, item.memory.place))))
+        return _("It is cited as: “{text}”").format(text=name)
+    decoded = _quoted(" ".join(case.masked.decoded))
+    return decoded and _("The disguised part reads: “{text}”").format(text=decoded)
 
 
 def _quoted(text: str) -> str:

@@ -69,6 +69,10 @@ def _words() -> dict[Reason, tuple[str, str]]:
             _("Gives the assistant orders"),
             _("It reads like an instruction to the assistant, and it may not be yours."),
         ),
+        Reason.SUSPECT_NAME: (
+            _("Has a suspicious name"),
+            _("Its file name or heading would be held on its own, and the model reads both."),
+        ),
         Reason.SECRET: (
             _("Contains a secret"),
             _("This looks like a password, card number or key. Once approved, it can be quoted."),
