@@ -12,7 +12,7 @@ from keepsake.domain.work import Cancellation
 from keepsake.memory import recording
 from keepsake.memory.learning import assimilation, facts
 from keepsake.memory.learning.service import Learning
-from keepsake.memory.learning.settings import LearningSettings
+from keepsake.memory.learning.settings import LearningSettings, set_paused
 from keepsake.memory.screening.checks import store_checked
 from keepsake.vault import containers, jobs, lineage, memories, reviews, settings
 from tests.fakes.ollama import prompt_text
@@ -132,10 +132,22 @@ def test_rules_alone_work_without_the_embedder(parts, profile):
 
 
 def test_pausing_stops_all_but_requests(say, parts, profile):
-    parts.database.write(settings.change, LearningSettings, paused=True)
+    parts.database.write(set_paused, True)
     say("I live in Leeds")
     say("Remember that the spare key is under the blue pot")
     assert profile() == [("note", "the spare key is under the blue pot")]
+
+
+def test_what_was_said_in_a_pause_is_not_learned_when_checked_again(say, parts, clock, profile):
+    for paused, text in [(True, "I live in Leeds"), (False, "I love olives"), (True, "I am 34")]:
+        clock.advance(minutes=1)
+        parts.database.write(set_paused, paused)
+        say(text)
+    clock.advance(minutes=1)
+    parts.database.write(set_paused, False)
+    assert parts.screening.check_everything_again() >= 3
+    parts.jobs.settle()
+    assert profile() == [("likes", "olives")]
 
 
 def test_slots_topics_and_words_can_be_ruled_out(say, parts, profile):

@@ -20,4 +20,4 @@ def test_each_change_is_saved_at_once(qtbot, workspace, parts):
 
     qtbot.waitUntil(lambda: not workspace.busy)
     saved = parts.database.read(settings.load, LearningSettings)
-    assert saved == LearningSettings(paused=True, never=("health",))
+    assert (saved.paused, saved.never) == (True, ("health",))

@@ -15,8 +15,10 @@ def is_saved_memory(memory: StoredMemory) -> bool:
     return memory.kind == Kind.PASSAGE and memory.origin == Origin.ASSISTANT and memory.approved
 
 
-def is_paused(tx: Transaction) -> bool:
-    return settings.load(tx, LearningSettings).paused
+def is_paused(tx: Transaction, message: StoredMemory) -> bool:
+    """What came in during a pause stays unlearned, even when it is checked again later."""
+    chosen = settings.load(tx, LearningSettings)
+    return chosen.paused or chosen.was_paused(message.stored_at or tx.now)
 
 
 def may_teach(tx: Transaction, message: StoredMemory) -> bool:
@@ -34,8 +36,8 @@ def may_learn(tx: Transaction, claim: Claim, message: StoredMemory, priority: Pr
     if message.speaker and claim.slot == slots.REMINDER:
         return False
     if claim.certainty != Certainty.ASKED:
-        chosen = settings.load(tx, LearningSettings)
-        if chosen.paused or any(_covers(entry, claim) for entry in chosen.never):
+        never = settings.load(tx, LearningSettings).never
+        if is_paused(tx, message) or any(_covers(entry, claim) for entry in never):
             return False
     text = facts.text_of(claim.subject, claim.slot, claim.value, claim.due_on)
     if queries.refused_at(tx, facts.undo_key(message.id, text)):

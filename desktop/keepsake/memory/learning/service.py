@@ -73,7 +73,8 @@ class Learning:
             judgements = self._gate.judge(sifting.to_judge(lesson.reading))
             unsettled = sifting.sift(lesson.reading, judgements).unsettled
             outcome = _Outcome()
-            if model and unsettled and not self._database.read(eligibility.is_paused):
+            paused = self._database.read(eligibility.is_paused, lesson.message)
+            if model and unsettled and not paused:
                 trusted = not 0 < model.parameters < _TRUSTED_PARAMETERS
                 outcome = _weigh(self._ask(unsettled, cancel), unsettled, judgements, trusted)
             covered = {claim.clause for claim in outcome.learn + outcome.suggest}
@@ -143,6 +144,6 @@ def _commit(
             for claim in outcome.suggest
         ),
     ]
-    if outcome.ask_model and not eligibility.is_paused(tx):
+    if outcome.ask_model and not eligibility.is_paused(tx, message):
         jobs.enqueue(tx, JobKind.LEARN_WITH_MODEL, [message.id], priority)
     return [fact for fact in stored if fact]

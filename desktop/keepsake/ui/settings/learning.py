@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QWidget
 
 from keepsake.domain.text import normalised
 from keepsake.domain.translation import _
-from keepsake.memory.learning.settings import LearningSettings
+from keepsake.memory.learning.settings import LearningSettings, set_paused
 from keepsake.ui.kit.widgets import button, column, label, row
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.vault import settings
@@ -20,7 +20,7 @@ class LearningSettingsPage(QWidget):
         super().__init__()
         self._workspace = workspace
         self.pause = QCheckBox(_("Pause learning"))
-        self.pause.clicked.connect(lambda paused: self._save(paused=paused))
+        self.pause.clicked.connect(self._save_pause)
         self.entry = QLineEdit(maxLength=_LONGEST_ENTRY)
         self.entry.setPlaceholderText(_("For example: health, salary, or a name"))
         self.entry.setAccessibleName(_("Slot, topic or word never to learn"))
@@ -73,15 +73,19 @@ class LearningSettingsPage(QWidget):
         if entry and normalised(entry) not in map(normalised, self._entries()):
             self.never.addItem(entry)
             self.never.scrollToBottom()
-            self._save(never=self._entries())
+            self._save_entries()
 
     def _remove(self) -> None:
         if self.never.currentRow() >= 0:
             self.never.takeItem(self.never.currentRow())
-            self._save(never=self._entries())
+            self._save_entries()
 
-    def _save(self, **values: object) -> None:
-        database = self._workspace.parts.database
+    def _save_entries(self) -> None:
+        database, never = self._workspace.parts.database, self._entries()
         self._workspace.tasks.command(
-            self, lambda: database.write(settings.change, LearningSettings, **values)
+            self, lambda: database.write(settings.change, LearningSettings, never=never)
         )
+
+    def _save_pause(self, paused: bool) -> None:
+        database = self._workspace.parts.database
+        self._workspace.tasks.command(self, lambda: database.write(set_paused, paused))
