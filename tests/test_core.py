@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import asdict
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
@@ -25,6 +26,13 @@ def test_the_public_names():
         *("create", "open", "close", "record", "settle", "recall", "ask", "memories"),
         *("edit", "forget", "approve", "reject", "import_path"),
     }
+
+
+def test_an_import_reports_only_the_public_fields(vault, tmp_path):
+    (note := tmp_path / "note.txt").write_text("The boiler is serviced in May.")
+    report = vault.import_path(note)
+    assert type(report) is keepsake.ImportReport
+    assert asdict(report) == {"added": 1, "held": 0, "skipped": ()}
 
 
 def test_importing_it_loads_nothing_heavy():

@@ -195,7 +195,7 @@ class Keepsake:
 
     def import_path(self, path: str | PathLike[str]) -> ImportReport:
         """Import a chat export, a document or a folder. `settle` then screens what was added."""
-        return self._parts.importer.import_path(arguments.path(path))
+        return self._parts.importer.import_path(arguments.path(path)).public()
 
     def close(self) -> None:
         self._parts.close()

@@ -16,7 +16,7 @@ from keepsake.exchange.findings import Document, Finding, SavedMemories, Unreada
 from keepsake.exchange.meter import Meter
 from keepsake.exchange.own.restoring import restore
 from keepsake.exchange.reading import OwnExport, Reader
-from keepsake.exchange.report import ImportReport, NothingImportedError, Skipped
+from keepsake.exchange.report import NothingImportedError, Skipped, Tally
 from keepsake.exchange.sources import Source
 from keepsake.exchange.updating import remove_document
 from keepsake.exchange.writing import PASTED, Writer
@@ -38,7 +38,7 @@ class Importer:
         trust_export: bool = False,
         *,
         priority: Priority = Priority.IMPORT,
-    ) -> ImportReport:
+    ) -> Tally:
         """Import a file, or a folder, which is linked if it holds documents.
 
         Raises NothingImportedError if `path` gives nothing at all. A cancel keeps what was stored.
@@ -51,12 +51,12 @@ class Importer:
         folder: Path,
         on_progress: OnProgress | None = None,
         cancel: Cancellation | None = None,
-    ) -> ImportReport:
+    ) -> Tally:
         """Follow a linked folder's documents, leaving any chat exports in it alone."""
         run = _Run(self._database, folder, on_progress, cancel)
         return run.complete(lambda: run.read_folder(is_rescan=True))
 
-    def import_memories(self, text: str) -> ImportReport:
+    def import_memories(self, text: str) -> Tally:
         """Offer in Review each line of a list that was copied from another assistant."""
         writer = Writer(self._database, Meter("", None, None), Priority.IMPORT)
         writer.write(SavedMemories(PASTED, list(notes_in(required_text(text)))))
@@ -91,7 +91,7 @@ class _Run:
         self._writer = Writer(database, self._meter, priority)
         self._found_something = False
 
-    def complete(self, work: Callable[[], None]) -> ImportReport:
+    def complete(self, work: Callable[[], None]) -> Tally:
         with in_background():
             try:
                 work()
@@ -134,7 +134,7 @@ class _Run:
             is_document = file.suffix in formats.DOCUMENT_SUFFIXES
             has_documents |= is_document
             if (known := stored.get(file.location)) and known.stamp == file.stamp:
-                unchanged = ImportReport(unchanged=known.passages, documents=(known.container_id,))
+                unchanged = Tally(unchanged=known.passages, documents=(known.container_id,))
                 self._writer.count(unchanged)
             elif is_document or not is_rescan:
                 changed.append(file)

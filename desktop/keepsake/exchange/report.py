@@ -25,11 +25,20 @@ class NothingImportedError(InvalidInputError):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ImportReport:
-    """The counts are of memories, and no memory is in two of them."""
+    """What an import did, as the public interface shows it. The counts are of memories."""
+
+    added: int
+    held: int
+    """Sent straight to Review. Screening may hold some of the added ones later."""
+    skipped: tuple[Skipped, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tally:
+    """All that an import, or a part of one, did. No memory is in two of the counts."""
 
     added: int = 0
     held: int = 0
-    """Sent straight to Review. Screening may hold some of the added ones later."""
     skipped: tuple[Skipped, ...] = ()
     unchanged: int = 0
     """Already in the vault."""
@@ -41,9 +50,12 @@ class ImportReport:
     """The ids of the documents that were read, new or not."""
     cancelled: bool = False
 
-    def __add__(self, other: "ImportReport") -> "ImportReport":
+    def __add__(self, other: "Tally") -> "Tally":
         sums = {f.name: getattr(self, f.name) + getattr(other, f.name) for f in fields(self)}
-        return replace(ImportReport(**sums), cancelled=self.cancelled or other.cancelled)
+        return replace(Tally(**sums), cancelled=self.cancelled or other.cancelled)
+
+    def public(self) -> ImportReport:
+        return ImportReport(added=self.added, held=self.held, skipped=self.skipped)
 
     def lines(self) -> list[str]:
         """The counts in sentences. The skipped items are left for the caller to list."""

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from keepsake.domain.jobs import Priority
 from keepsake.domain.memories import ContainerKind, Kind, NewMemory, Origin
 from keepsake.domain.text import storable
-from keepsake.exchange.report import ImportReport
+from keepsake.exchange.report import Tally
 from keepsake.memory.forgetting.erasing import forgotten_keys, without_forgotten
 from keepsake.vault import containers, imports, memories
 from keepsake.vault.transaction import Transaction
@@ -52,8 +52,8 @@ class Shelved:
     unchanged: int = 0
     forgotten: int = 0
 
-    def report(self) -> ImportReport:
-        return ImportReport(added=len(self.ids), unchanged=self.unchanged, forgotten=self.forgotten)
+    def report(self) -> Tally:
+        return Tally(added=len(self.ids), unchanged=self.unchanged, forgotten=self.forgotten)
 
 
 def weight_of(text: str) -> int:

@@ -9,7 +9,7 @@ from keepsake.exchange import shelving
 from keepsake.exchange.chats.fields import digest
 from keepsake.exchange.findings import Document
 from keepsake.exchange.meter import Meter
-from keepsake.exchange.report import ImportReport
+from keepsake.exchange.report import Tally
 from keepsake.exchange.shelving import Item, Shelf
 from keepsake.memory.documents import split_into_passages
 from keepsake.memory.forgetting.erasing import erase, erase_container
@@ -18,7 +18,7 @@ from keepsake.vault.database import Database
 from keepsake.vault.imports import KnownPassage
 from keepsake.vault.transaction import Transaction
 
-Count = Callable[[ImportReport], None]
+Count = Callable[[Tally], None]
 
 _ERASE_BATCH = 50
 
@@ -37,7 +37,7 @@ def store_version(
     same, before = database.read(_compare, document, version, linked)
     if same is not None:
         database.write(_note_same, document, version)
-        count(ImportReport(unchanged=len(items), documents=(same,)))
+        count(Tally(unchanged=len(items), documents=(same,)))
         return
     shelf = Shelf(
         kind=ContainerKind.DOCUMENT,
@@ -56,7 +56,7 @@ def store_version(
     # An edit is the user's own statement, so it outlasts the text that it was made to.
     gone = [passage.id for passage in before if passage.key not in keys and not passage.edited]
     _remove(database, gone, meter, count)
-    count(ImportReport(documents=database.write(_conclude, document, version, items, before)))
+    count(Tally(documents=database.write(_conclude, document, version, items, before)))
 
 
 def remove_document(database: Database, container_id: int, meter: Meter, count: Count) -> None:
@@ -71,7 +71,7 @@ def _remove(database: Database, ids: Sequence[int], meter: Meter, count: Count) 
         meter.reach()
         batch = ids[start : start + _ERASE_BATCH]
         database.write(erase, batch, None)
-        count(ImportReport(removed=len(batch)))
+        count(Tally(removed=len(batch)))
 
 
 def _passages(document: Document) -> list[Item]:

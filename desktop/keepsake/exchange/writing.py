@@ -13,7 +13,7 @@ from keepsake.exchange import limits, shelving
 from keepsake.exchange.chats.fields import digest
 from keepsake.exchange.findings import Chat, Document, Finding, SavedMemories, Section
 from keepsake.exchange.meter import Meter
-from keepsake.exchange.report import ImportReport, Skipped
+from keepsake.exchange.report import Skipped, Tally
 from keepsake.exchange.shelving import Item, Shelf
 from keepsake.exchange.updating import store_version
 from keepsake.memory.documents import split_into_passages
@@ -53,18 +53,18 @@ class Writer:
         else:
             self._skipped.append(finding)
 
-    def count(self, part: ImportReport) -> None:
+    def count(self, part: Tally) -> None:
         for name in ("added", "held", "unchanged", "removed", "forgotten"):
             self._counts[name] += getattr(part, name)
         self._skipped += part.skipped
         self._documents += part.documents
 
-    def finish(self) -> ImportReport:
+    def finish(self) -> Tally:
         self._flush()
         for provider, notes in self._notes.items():
             self._hold(provider, notes)
         self._put_newest_first()
-        return ImportReport(
+        return Tally(
             added=self._counts["added"],
             held=self._counts["held"],
             unchanged=self._counts["unchanged"],
@@ -136,7 +136,7 @@ class Writer:
                 self._database.write(imports.move_to_front, ids[start : start + _REORDER_BATCH])
 
 
-def _offer(tx: Transaction, shelf: Shelf, items: list[Item]) -> ImportReport:
+def _offer(tx: Transaction, shelf: Shelf, items: list[Item]) -> Tally:
     """Hold each note, unless the user has already approved the same words."""
     shelved = shelving.shelve(tx, [(shelf, items)], Priority.IMPORT)
     notes = memories.get_many(tx, shelved.ids)

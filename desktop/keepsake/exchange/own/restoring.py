@@ -23,7 +23,7 @@ from keepsake.exchange.meter import Meter
 from keepsake.exchange.own import layout
 from keepsake.exchange.own.survey import Survey, survey
 from keepsake.exchange.reading import entries_of
-from keepsake.exchange.report import ImportReport, Skipped
+from keepsake.exchange.report import Skipped, Tally
 from keepsake.exchange.shelving import batches
 from keepsake.exchange.sources import Source
 from keepsake.memory.forgetting.erasing import forgotten_keys, without_forgotten
@@ -45,13 +45,13 @@ def restore(
     database: Database,
     source: Source,
     meter: Meter,
-    count: Callable[[ImportReport], None],
+    count: Callable[[Tally], None],
     trusted: bool,
 ) -> None:
     """Nothing is stored unless the whole file can be read."""
     with meter.part(0, _SURVEY_SHARE):
         found = survey(source, meter)
-    count(ImportReport(skipped=tuple(found.skipped)))
+    count(Tally(skipped=tuple(found.skipped)))
     restoration = database.write(_Restoration.begin, found, trusted)
     try:
         with meter.part(_SURVEY_SHARE, 1):
@@ -64,7 +64,7 @@ def restore(
 
 
 def _evidence_first(
-    source: Source, meter: Meter, count: Callable[[ImportReport], None]
+    source: Source, meter: Meter, count: Callable[[Tally], None]
 ) -> Iterator[Exported]:
     """Facts and summaries come last, when it is known which of their sources stayed out."""
     derived = []
@@ -75,7 +75,7 @@ def _evidence_first(
             item = layout.read_memory(entry)
         except UnreadableError as error:
             name = _("Memory {id}").format(id=record(entry).get("id", "?"))
-            count(ImportReport(skipped=(Skipped(storable(name), str(error)),)))
+            count(Tally(skipped=(Skipped(storable(name), str(error)),)))
             continue
         if item[0].kind in (Kind.SLOT, Kind.SUMMARY):
             derived.append(item)
@@ -106,7 +106,7 @@ class _Restoration:
         keeps_ids = found.last_id < _LARGEST_KEPT_ID and exports.reserve_ids(tx, found.last_id)
         return cls(found, trusted, before, keeps_ids)
 
-    def store(self, tx: Transaction, batch: Sequence[Exported]) -> ImportReport:
+    def store(self, tx: Transaction, batch: Sequence[Exported]) -> Tally:
         unique = {memory.id: (memory, links) for memory, links in batch}
         missing = [item for item in unique.values() if not self._is_present(tx, item[0])]
         texts = without_forgotten(tx, [self._unbarred(tx, memory) for memory, _links in missing])
@@ -129,7 +129,7 @@ class _Restoration:
         linked = [(ids[memory.id], links) for memory, links in arriving]
         exports.put_links(tx, [(id_, self._translated(tx, links)) for id_, links in linked])
         self.loose_ends += [(id_, links) for id_, links in linked if self._points_ahead(links)]
-        return ImportReport(
+        return Tally(
             added=len(arriving) - len(held),
             held=len(held),
             unchanged=len(batch) - len(missing),

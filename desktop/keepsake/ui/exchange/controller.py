@@ -13,7 +13,7 @@ from keepsake.domain.errors import CancelledError, KeepsakeError
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation, OnProgress, Progress
 from keepsake.exchange import exporting
-from keepsake.exchange.report import ImportReport, NothingImportedError
+from keepsake.exchange.report import NothingImportedError, Tally
 from keepsake.ui.exchange import choosing
 from keepsake.ui.exchange.dialogs import PasteDialog, ask_to_trust
 from keepsake.ui.exchange.progress import ProgressStrip
@@ -22,7 +22,7 @@ from keepsake.ui.kit.widgets import confirm
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.vault import documents
 
-Work = Callable[[OnProgress, Cancellation], ImportReport | None]
+Work = Callable[[OnProgress, Cancellation], Tally | None]
 """An export has no report."""
 
 RESCAN_AFTER_MS = 5000  # Unlocking, and loading the models, come first.
@@ -37,7 +37,7 @@ class ExchangeController(QObject):
         self._importer = workspace.parts.importer
         self._waiting: deque[Work] = deque()
         self._running: Cancellation | None = None
-        self._report: ImportReport | None = None
+        self._report: Tally | None = None
         """Of all the imports since the queue was last empty."""
         self._closing = Cancellation()
         self._rescan_timer = QTimer(self, singleShot=True)
@@ -98,14 +98,14 @@ class ExchangeController(QObject):
         """Quietly: a folder whose drive is away is tried again at the next unlock."""
         database, importer, cancel = self._workspace.parts.database, self._importer, self._closing
 
-        def rescan() -> ImportReport:
-            total = ImportReport()
+        def rescan() -> Tally:
+            total = Tally()
             for folder in database.read(documents.linked_folders):
                 with suppress(NothingImportedError):
                     total += importer.rescan(folder.path, cancel=cancel)
             return total
 
-        def mention(report: ImportReport) -> None:
+        def mention(report: Tally) -> None:
             if report.added or report.removed:
                 self._workspace.notify(
                     _("Your linked folders changed, and their documents were updated."),
@@ -122,13 +122,13 @@ class ExchangeController(QObject):
 
     def _import(
         self, path: Path, trust: bool, alone: bool, on_progress: OnProgress, cancel: Cancellation
-    ) -> ImportReport:
+    ) -> Tally:
         try:
             return self._importer.import_path(path, on_progress, cancel, trust)
         except NothingImportedError as error:
             if alone:
                 raise
-            return ImportReport(skipped=(error.skipped,))
+            return Tally(skipped=(error.skipped,))
 
     def _export(
         self, path: Path, format: str, on_progress: OnProgress, cancel: Cancellation
@@ -151,9 +151,9 @@ class ExchangeController(QObject):
 
         tasks.run(self, lambda: work(on_progress, cancel), self._finish, self._fail)
 
-    def _finish(self, report: ImportReport | None) -> None:
+    def _finish(self, report: Tally | None) -> None:
         if report:
-            self._report = (self._report or ImportReport()) + report
+            self._report = (self._report or Tally()) + report
         self._running = None
         self._start_next()
 
@@ -169,7 +169,7 @@ class ExchangeController(QObject):
         else:
             self.progress.conclude(outcome(report), partial(self._show_report, report))
 
-    def _show_report(self, report: ImportReport) -> None:
+    def _show_report(self, report: Tally) -> None:
         ReportDialog(self._workspace, self._window, report).open()
 
     def _close(self) -> None:

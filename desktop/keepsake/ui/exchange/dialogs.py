@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
 from keepsake.domain.errors import KeepsakeError
 from keepsake.domain.translation import _
-from keepsake.exchange.report import ImportReport
+from keepsake.exchange.report import Tally
 from keepsake.ui.browser.forms import text_field, typed_text
 from keepsake.ui.kit.widgets import button, column, label, row
 from keepsake.ui.kit.workspace import Workspace
@@ -40,7 +40,7 @@ class PasteDialog(QDialog):
     """It closes only once the list is in the vault."""
 
     def __init__(
-        self, workspace: Workspace, parent: QWidget, imported: Callable[[ImportReport], object]
+        self, workspace: Workspace, parent: QWidget, imported: Callable[[Tally], object]
     ) -> None:
         super().__init__(parent)
         self._workspace = workspace
@@ -76,7 +76,7 @@ class PasteDialog(QDialog):
             self, lambda: importer.import_memories(text), self._finish, self._fail
         )
 
-    def _finish(self, report: ImportReport) -> None:
+    def _finish(self, report: Tally) -> None:
         self.accept()
         self._imported(report)
 

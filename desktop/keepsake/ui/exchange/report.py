@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from keepsake.domain.translation import _, plural
-from keepsake.exchange.report import ImportReport
+from keepsake.exchange.report import Tally
 from keepsake.ui.kit.widgets import button, column, label, row
 from keepsake.ui.kit.workspace import Workspace
 
@@ -15,7 +15,7 @@ _REASONS = 50
 _WIDTH = 560
 
 
-def outcome(report: ImportReport) -> str:
+def outcome(report: Tally) -> str:
     """The report in a line or two."""
     count = len(report.skipped)
     skipped = plural("Skipped {count} item.", "Skipped {count} items.", count)
@@ -23,7 +23,7 @@ def outcome(report: ImportReport) -> str:
 
 
 class ReportDialog(QDialog):
-    def __init__(self, workspace: Workspace, parent: QWidget, report: ImportReport) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget, report: Tally) -> None:
         super().__init__(parent)
         self._workspace = workspace
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -58,7 +58,7 @@ class ReportDialog(QDialog):
         self._workspace.show_page.emit("review")
 
 
-def _by_reason(report: ImportReport) -> str:
+def _by_reason(report: Tally) -> str:
     names = defaultdict(list)
     for skipped in report.skipped:
         names[skipped.reason].append(skipped.name)
