@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import shiboken6
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from keepsake.domain.errors import CancelledError, KeepsakeError
 from keepsake.domain.translation import _
@@ -15,6 +15,7 @@ T = TypeVar("T")
 OnFailure = Callable[[KeepsakeError], object]
 
 _THREADS = 8  # Most wait: on the vault, on Ollama or on a download.
+_BREATH_MS = 15  # A posted call, or a timer of 0, could run before the next paint.
 _log = logging.getLogger(__name__)
 
 
@@ -59,7 +60,13 @@ class Tasks(QObject):
 
     def soon(self, owner: QObject, callback: Callable[[], object]) -> None:
         """Call back once the window has had a turn to draw and take input."""
-        self.run(owner, lambda: None, lambda _none: callback())
+
+        def call() -> None:
+            self._unfinished -= 1
+            self._deliver(owner, callback)
+
+        self._unfinished += 1
+        QTimer.singleShot(_BREATH_MS, self, call)
 
     def post(self, owner: QObject, callback: Callable[[], object]) -> None:
         """Call back on the GUI thread, from any thread: for progress and streamed text."""
