@@ -13,7 +13,7 @@ from keepsake.vault import conversations, memories
 from keepsake.vault.database import Database
 
 _HITS = 12
-_HITS_SIFTED = 50
+_HITS_SIFTED = 120  # A long document may name one topic in a hundred passages.
 _HITS_PER_DOCUMENT = 4
 _CONTEXT_TURNS = 4
 _LONGEST_QUERY = 1000

@@ -3,6 +3,7 @@
 Recall ranks whole memories, so one that dwells on a topic outranks one that answers in passing.
 """
 
+import heapq
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -18,6 +19,7 @@ _COMPARED = 3
 _MOST_READ = 4000  # Characters of one memory.
 _LONGEST_SENTENCE = 400
 _STEM = 4
+_TELLING_WORDS = 3  # An answer brings a few rare words of its own; more would only favour length.
 # Set on tests/benchmarks/planted.py, where answers have likenesses from 0.39 to 0.78. Likeness only
 # rules sentences out: ranking by it favoured those that name the topic and say nothing.
 _CLOSE = 0.35
@@ -58,7 +60,8 @@ def _candidates(hits: Sequence[Recalled], question: str) -> list[tuple[Recalled,
 
     def promise(text: str) -> float:
         rarity = {stem: math.log(1 + len(stems) / spread[stem]) for stem in stems[text]}
-        return sum(rarity[stem] for stem in stems[text] & asked) + max(rarity.values()) / 2
+        news = heapq.nlargest(_TELLING_WORDS, (rarity[stem] for stem in stems[text] - asked))
+        return sum(rarity[stem] for stem in stems[text] & asked) + sum(news) / 2
 
     matching = sorted((text for text in stems if stems[text] & asked), key=promise, reverse=True)
     return [places[text] for text in matching]
