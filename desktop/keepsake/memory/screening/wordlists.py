@@ -9,7 +9,7 @@ from keepsake.domain.locations import resource
 
 # A word ends where a letter of a spaced script ends, so Chinese and Japanese match anywhere.
 _LETTER = r"[a-zà-öø-ɏа-яё]"
-_WINDOW = 16_000  # Characters: a few milliseconds for the slowest pattern.
+_WINDOW = 8000  # Characters: a few milliseconds for the slowest pattern.
 _LONGEST_MATCH = 4000  # A private key.
 
 

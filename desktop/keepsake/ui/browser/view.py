@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QRect, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from keepsake.ui.browser.looks import CardLook, fill, ring
@@ -124,6 +124,10 @@ class PagedList(QTableView):
                     selected = any(top <= position <= bottom for top, bottom in runs)
                     focused = position == current and self._shows_focus()
                     self._paint(painter, position, rect, selected, focused)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.look.clear()  # Now, or a forget would have every page's to free at once.
+        super().hideEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -5,7 +5,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, Qt, Signal
+import shiboken6
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QMainWindow, QWidget
 
@@ -193,12 +194,16 @@ class MainWindow(QMainWindow):
         self.tasks.command(self, lambda: opening.delete(path))
 
     def _show(self, screen: QWidget) -> None:
+        view = self.view
         self._close_vault()
         self.menus.follow(None)
         self.statusBar().hide()
         self.setWindowTitle("Keepsake")
         self.setCentralWidget(screen)  # Qt destroys the one before.
         screen.setFocus()
+        if view:  # Destroying a full view is slow, so the new screen is drawn first.
+            QCoreApplication.removePostedEvents(view, QEvent.Type.DeferredDelete)
+            self.tasks.soon(view, lambda: shiboken6.delete(view))
 
     def _close_vault(self) -> None:
         view, self.view = self.view, None
