@@ -1,7 +1,8 @@
 """Drives the real window on 100,000 memories, and prints the longest stall of its event loop.
 
 The app is started by its own `application.run`. Ollama is scripted, and is in another process as
-the real one is. `--trace` shows what every thread was doing during each long stall.
+the real one is. `--trace` shows what every thread was doing during each long stall. `--harsh` goes
+on to browse and lock while the import and the embedder take both cores.
 """
 
 import argparse
@@ -36,12 +37,12 @@ _PATIENCE_SECONDS = 180
 class Tour:
     """Each step is a generator that yields to the event loop, so nothing here blocks it."""
 
-    def __init__(self, window, inputs, heartbeat):
+    def __init__(self, window, inputs, heartbeat, harsh):
         self.window, self.inputs, self.heartbeat = window, inputs, heartbeat
         self.seconds = {}
         self.notes = []
         self.failure = None
-        self._steps = self._all_phases()
+        self._steps = self._all_phases(harsh)
         self._timer = QTimer(interval=_STEP_MS)
         self._timer.timeout.connect(self._advance)
         self._timer.start()
@@ -151,7 +152,7 @@ class Tour:
         self.window.menus.actions["lock"].trigger()
         yield from until(lambda: not self.window.tasks.busy)
 
-    def _all_phases(self):
+    def _all_phases(self, harsh):
         self.heartbeat.start()
         for phase in (
             self.unlock,
@@ -161,8 +162,7 @@ class Tour:
             self.select_all,
             self.forget_1000,
             self.stream_during_import,
-            self.browse_during_intake,
-            self.lock,
+            *((self.browse_during_intake, self.lock) if harsh else ()),
         ):
             self.heartbeat.phase = name = phase.__name__.replace("_", " ")
             started = time.monotonic()
@@ -171,6 +171,8 @@ class Tour:
             self.seconds[name] = time.monotonic() - started
 
     def _advance(self):
+        if self.view:  # QTest's input skips the window, where real input puts off idle work.
+            self.view.workspace.parts.jobs.user_is_active()
         try:
             next(self._steps)
         except Exception as ending:  # noqa: BLE001 - raised again once the app has closed
@@ -236,12 +238,12 @@ def until(condition):
         yield
 
 
-def tour_of(inputs, trace):
+def tour_of(inputs, options):
     tours = []
 
     def toured_window():
         window = MainWindow()
-        tours.append(Tour(window, inputs, Heartbeat(trace)))
+        tours.append(Tour(window, inputs, Heartbeat(options.trace), options.harsh))
         return window
 
     with patch.object(application, "MainWindow", toured_window):
@@ -256,6 +258,7 @@ def main():
     parser.add_argument("--count", type=int, default=100_000)
     parser.add_argument("--vault", type=Path, help="copy one that big_vault built, to save time")
     parser.add_argument("--trace", action="store_true")
+    parser.add_argument("--harsh", action="store_true")
     options = parser.parse_args()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
@@ -271,7 +274,7 @@ def main():
         helper.start()
         theirs.close()
         try:
-            tour = tour_of(ours.recv(), options.trace)
+            tour = tour_of(ours.recv(), options)
         finally:
             ours.close()
             helper.join()
