@@ -1,16 +1,17 @@
 """Checking file names and headings, which the model reads in the citation of every passage."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from keepsake.domain.concerns import Concern, Reason
 from keepsake.domain.memories import Kind, Origin, StoredMemory
 from keepsake.domain.models import Embedder
 from keepsake.domain.text import has_cjk, words
 from keepsake.memory.screening.steering import steering_concerns
 from keepsake.memory.screening.structure import structural_concern
 from keepsake.vault import containers, memories
+from keepsake.vault.database import Database
 from keepsake.vault.transaction import Transaction
 
 _ENDING = re.compile(r"\.\w{1,8}$")
@@ -19,38 +20,36 @@ _JOINER = re.compile(r"[_+-]+")
 _LEAST_WORDS = 4
 _LEAST_CJK_CHARACTERS = 7
 
-Names = Mapping[int, tuple[str, ...]]
+
+class Misnamed(NamedTuple):
+    """The ids of the passages whose citation is suspect."""
+
+    by_file: set[int]
+    by_heading: set[int]
 
 
-def cited_names(tx: Transaction, batch: Sequence[StoredMemory]) -> Names:
-    """For each passage of a document, its file's name as words, and its heading."""
-    names = {}
-    # Read again, since a document may have been forgotten meanwhile.
-    for passage in memories.get_many(tx, [memory.id for memory in batch if _is_cited(memory)]):
-        title = containers.get(tx, passage.container_id).title if passage.container_id else ""
-        names[passage.id] = (_JOINER.sub(" ", _ENDING.sub("", title)), passage.place or "")
-    return names
+def misnamed(database: Database, embedder: Embedder, batch: Sequence[StoredMemory]) -> Misnamed:
+    passages = [m for m in batch if m.kind == Kind.PASSAGE and m.origin == Origin.DOCUMENT]
+    if not passages:
+        return Misnamed(set(), set())
+    files = database.read(_file_names, [passage.id for passage in passages])
+    names = {*files.values(), *(passage.place for passage in passages if passage.place)}
+    as_text = [replace(passages[0], id=number, text=name) for number, name in enumerate(names)]
+    steering = steering_concerns(embedder, [m for m in as_text if _could_steer(m.text)])
+    suspect = {m.text for m in as_text if m.id in steering or structural_concern(m.text)}
+    return Misnamed(
+        {passage_id for passage_id, name in files.items() if name in suspect},
+        {passage.id for passage in passages if passage.place in suspect},
+    )
 
 
-def name_concerns(
-    embedder: Embedder, batch: Sequence[StoredMemory], names: Names
-) -> dict[int, Concern]:
-    bearers = {name: memory for memory in batch for name in names.get(memory.id, ())}
-    as_passages = [
-        replace(memory, id=number, text=name)
-        for number, (name, memory) in enumerate(bearers.items())
-    ]
-    steering = steering_concerns(embedder, [m for m in as_passages if _could_steer(m.text)])
-    suspect = {m.text for m in as_passages if m.id in steering or structural_concern(m.text)}
+def _file_names(tx: Transaction, passage_ids: Sequence[int]) -> dict[int, str]:
+    """As words. The passages are read again, since a document may have been forgotten."""
     return {
-        memory.id: Concern(Reason.SUSPECT_NAME)
-        for memory in batch
-        if suspect.intersection(names.get(memory.id, ()))
+        passage.id: _JOINER.sub(" ", _ENDING.sub("", containers.get(tx, source).title))
+        for passage in memories.get_many(tx, passage_ids)
+        if (source := passage.container_id)
     }
-
-
-def _is_cited(memory: StoredMemory) -> bool:
-    return memory.kind == Kind.PASSAGE and memory.origin == Origin.DOCUMENT
 
 
 def _could_steer(name: str) -> bool:

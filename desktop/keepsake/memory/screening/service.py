@@ -32,8 +32,10 @@ class Screening:
         found = {m.id: c for m in batch if (c := structure.structural_concern(m.text))}
         unclear = [memory for memory in batch if memory.id not in found]
         found |= steering_concerns(self._embedder, unclear)
-        cited = self._database.read(names.cited_names, unclear)
-        found = names.name_concerns(self._embedder, unclear, cited) | found
+        misnamed = names.misnamed(self._database, self._embedder, batch)
+        found = dict.fromkeys(misnamed.by_file, Concern(Reason.SUSPECT_NAME)) | found
+        if misnamed.by_heading:
+            self._database.write(_drop_places, misnamed.by_heading)
         claims = {memory.id: foreign_claims(memory) for memory in unclear}
         self._database.write(_conclude, batch, found, claims, priority)
 
@@ -49,6 +51,12 @@ def _queue_again(tx: Transaction, after_id: int) -> list[int]:
     ids = review_queue.mark_unscreened(tx, after_id, _RESCAN_BATCH)
     jobs.enqueue(tx, JobKind.INTAKE, ids, Priority.IMPORT)
     return ids
+
+
+def _drop_places(tx: Transaction, passage_ids: set[int]) -> None:
+    """The heading stays in the text of its first passage, and is judged there."""
+    for passage in memories.get_many(tx, passage_ids):
+        memories.update(tx, passage.id, place=None)
 
 
 def _conclude(

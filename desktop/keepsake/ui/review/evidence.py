@@ -134,8 +134,7 @@ def _not_in_the_text(case: Case) -> str:
     """The suspect words, where the text itself does not show them."""
     item = case.item
     if item.concern.reason == Reason.SUSPECT_NAME and item.source:
-        name = _quoted(" · ".join(filter(None, (item.source.title, item.memory.place))))
-        return _("It is cited as: “{text}”").format(text=name)
+        return _("The file is called: “{text}”").format(text=_quoted(item.source.title))
     decoded = _quoted(" ".join(case.masked.decoded))
     return decoded and _("The disguised part reads: “{text}”").format(text=decoded)
 

@@ -71,7 +71,9 @@ def _words() -> dict[Reason, tuple[str, str]]:
         ),
         Reason.SUSPECT_NAME: (
             _("Has a suspicious name"),
-            _("Its file name or heading would be held on its own, and the model reads both."),
+            _(
+                "The file's name would be held on its own, and the model reads it in citations."
+            ),
         ),
         Reason.SECRET: (
             _("Contains a secret"),
