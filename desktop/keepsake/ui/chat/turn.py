@@ -84,7 +84,7 @@ class TurnView(QWidget):
         self._frame.setLayout(self._padding)
         self._set_marked(False)
         if self.is_reply:
-            self.setLayout(column(self.status, self._frame, self._notes, self._buttons, spacing=4))
+            self.setLayout(column(self.status, self._frame, self._notes, self._buttons, spacing=8))
             return
         bubble = row(None, column(None, self._buttons, margin=4), self._frame, spacing=0)
         bubble.setStretchFactor(self._frame, 1000)

@@ -64,6 +64,7 @@ class PassageList(MemoryPage[Contents]):
         self.bar.show_total(total.format(count=number(count)))
         self.title.setText((masked(document.title) or _("Untitled")) if document else "")
         self.origin.setText(_origin(document) if document else "")
+        self.origin.setVisible(self.origin.text() != self.title.text())
         self.origin.setToolTip(tooltip(document.location) if document and document.location else "")
         distrusted = document is not None and document.distrusted
         self.trust_button.setText(_("Trust again") if distrusted else _("Distrust…"))

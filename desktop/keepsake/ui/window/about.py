@@ -17,6 +17,7 @@ class AboutDialog(QDialog):
         self.setWindowTitle(_("About Keepsake"))
         self.notices = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.notices.setAccessibleName(_("Third-party licences"))
+        self.notices.setPlaceholderText(_("Reading the licences…"))
         self.setLayout(
             column(
                 label(f"Keepsake {distribution.version()}", "title"),
