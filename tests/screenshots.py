@@ -14,17 +14,19 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from keepsake import Keepsake
+from keepsake.domain.memories import ContainerKind
 from keepsake.domain.models import STARTER_MODEL, ModelSettings
 from keepsake.ui import application
 from keepsake.ui.kit import theme
 from keepsake.ui.window.about import AboutDialog
 from keepsake.ui.window.main_window import MainWindow
 from keepsake.ui.window.navigation import page_titles
-from keepsake.vault import settings
+from keepsake.vault import containers, settings
 from tests.real_ollama import real_ollama
 
 DOCS = Path(__file__).parent.parent / "docs" / "images"
 FOR_DOCS = ("chat", "profile", "review")
+CHAT_HEIGHT = 740  # The whole of the sample's last conversation.
 LOOKS = {"light": (theme.LIGHT, "en"), "dark": (theme.DARK, "en"), "zh": (theme.LIGHT, "zh_CN")}
 
 
@@ -62,8 +64,12 @@ def sample_vault(window):
     workspace.parts.database.write(settings.change, ModelSettings, model=STARTER_MODEL)
     vault.settle()
     view.banner.hide()
-    workspace.show_in_context.emit(list(vault.memories("episode"))[-1].id)
+    usual = window.size()
+    window.resize(usual.width(), CHAT_HEIGHT)
+    latest, *_ = workspace.parts.database.read(containers.newest_first, ContainerKind.CONVERSATION)
+    view.show_page("chat").open_conversation(latest.id)
     yield "chat", window
+    window.resize(usual)
     view.search("bread")
     yield "search", window
     for name in ("episodes", "summaries", "documents", "review", "activity"):
@@ -78,7 +84,9 @@ def sample_vault(window):
     for name in ("models", "embedder", "memory", "upkeep", "locking", "backups"):
         view.open_settings(name)
         yield from dialog_of(window, f"settings-{name}")
-    AboutDialog(window).open()
+    (about := AboutDialog(window)).open()
+    while about.notices.document().isEmpty():
+        rest(window)
     yield from dialog_of(window, "about")
 
 
