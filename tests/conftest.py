@@ -26,12 +26,17 @@ PASSPHRASE = "a passphrase for tests"
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """Keeps every test out of the real data folder."""
+def own_data_folder(tmp_path, monkeypatch):
+    """Keeps every test out of the real one. A test's fixture of the same name would turn it off."""
     folder = tmp_path / "home"
     monkeypatch.setenv("KEEPSAKE_HOME", str(folder))
     monkeypatch.delenv("KEEPSAKE_PASSPHRASE", raising=False)
     return folder
+
+
+@pytest.fixture
+def home(own_data_folder):
+    return own_data_folder
 
 
 @pytest.fixture(autouse=True)

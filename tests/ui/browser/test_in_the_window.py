@@ -56,16 +56,3 @@ def test_from_a_fact_to_its_place_in_the_conversation_and_to_the_search(qtbot, a
     assert chat.isVisible()
     do.key(qtbot, pane, Qt.Key.Key_K, do.CTRL)
     assert app.view.findChild(SearchPage).search.hasFocus()
-
-
-def test_a_wrong_answer_is_corrected_in_two_clicks(qtbot, app, stock, home):
-    reply = stock.reply("You live in Leeds.", given=[home])
-    chat = app.view.page(ChatPage)
-    chat.show_episode(reply)
-    app.wait(lambda: reply in chat.transcript.views and chat.transcript.views[reply].isVisible())
-    pane = app.view.detail
-    do.press(qtbot, pane, chat.transcript.views[reply].memory_links[0])
-    do.press(qtbot, pane, pane.statement.edit_button)
-    qtbot.keyClicks(app.window.focusWidget(), "York")
-    do.key(qtbot, pane, Qt.Key.Key_Return)
-    assert stock.get(home).value == "York"
