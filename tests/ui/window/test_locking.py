@@ -1,7 +1,8 @@
 import pytest
 import shiboken6
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel
 
 from keepsake import Keepsake
 from keepsake.domain.models import ModelSettings
@@ -37,6 +38,23 @@ def test_locking_destroys_the_views_closes_the_vault_and_unloads_the_model(unloc
     assert not app.window.menus.actions["find"].isEnabled()
     assert ollama.loads[-1]["keep_alive"] == 0
     Keepsake.open(path, PASSPHRASE).close()
+
+
+def test_the_lock_keys_work_inside_a_dialog(unlocked):
+    app = unlocked
+    dialog = app.view.open_settings("upkeep")
+    app.wait(dialog.isActiveWindow)
+    QTest.keyClick(dialog.windowHandle(), Qt.Key.Key_L, Qt.KeyboardModifier.ControlModifier)
+    app.rest()
+    assert isinstance(app.screen, Unlocking)
+
+
+def test_a_vault_that_has_gone_is_reported_before_any_passphrase(unlocked, path):
+    app = unlocked
+    app.quit()
+    path.unlink()
+    app.launch()
+    assert any("There is no vault" in each.text() for each in app.screen.findChildren(QLabel))
 
 
 def test_a_draft_is_saved_before_the_lock(unlocked):

@@ -111,6 +111,7 @@ class ReviewPage(QWidget):
     def _tab(self) -> QPushButton:
         tab = button("", self._show_entries)
         tab.setCheckable(True)
+        tab.clicked.connect(lambda: self.list.setFocus())  # Where the keys decide.
         return tab
 
     def _action(self, text: str, keys: list[str], act: Callable[[], None]) -> QPushButton:

@@ -71,9 +71,7 @@ def _words() -> dict[Reason, tuple[str, str]]:
         ),
         Reason.SUSPECT_NAME: (
             _("Has a suspicious name"),
-            _(
-                "The file's name would be held on its own, and the model reads it in citations."
-            ),
+            _("The file's name would be held on its own, and the model reads it in citations."),
         ),
         Reason.SECRET: (
             _("Contains a secret"),

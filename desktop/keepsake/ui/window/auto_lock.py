@@ -5,10 +5,11 @@ import time
 from collections.abc import Callable
 
 from PySide6.QtCore import SLOT, QEvent, QObject, QTimer, Signal, Slot
-from PySide6.QtGui import QGuiApplication, QWindow
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QWindow
 
 from keepsake.domain.changes import ChangeSet
 from keepsake.ui.kit.workspace import Workspace
+from keepsake.ui.window.menus import LOCK_KEYS
 from keepsake.vault import settings
 from keepsake.vault.locking import LockSettings
 
@@ -50,6 +51,10 @@ class AutoLock(QObject):
             self.due.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # A modal dialog blocks the menu's shortcuts, but must not keep the vault from locking.
+        if event.type() == QEvent.Type.KeyPress and _is_lock_key(event):
+            self.due.emit()
+            return True
         if event.type() in _INPUT:
             self.check()  # The first touch after a sleep must lock, not restart the count.
             self._last_input = self._now()
@@ -91,3 +96,9 @@ class AutoLock(QObject):
 
     def _use(self, chosen: LockSettings) -> None:
         self._chosen = chosen
+
+
+def _is_lock_key(event: QEvent) -> bool:
+    return isinstance(event, QKeyEvent) and QKeySequence(event.keyCombination()) == QKeySequence(
+        LOCK_KEYS
+    )

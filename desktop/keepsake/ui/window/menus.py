@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from keepsake.ui.window.vault_view import VaultView
 
 Keys = str | QKeySequence.StandardKey
+LOCK_KEYS = "Ctrl+L"
 _Standard = QKeySequence.StandardKey
 
 
@@ -68,7 +69,7 @@ class Menus:
         self.recent.aboutToShow.connect(self._list_recent)
         self._add(menu, "sample", _("Open the Sample Vault"), window.open_sample)
         on_vault("backups", _("Backups…"), lambda v: v.open_settings("backups"))
-        on_vault("lock", _("Lock"), lambda v: v.lock_requested.emit(), "Ctrl+L")
+        on_vault("lock", _("Lock"), lambda v: v.lock_requested.emit(), LOCK_KEYS)
         menu.addSeparator()
         self._add(menu, "quit", _("Quit"), window.close, "Ctrl+Q")
         self.actions["quit"].setMenuRole(QAction.MenuRole.QuitRole)

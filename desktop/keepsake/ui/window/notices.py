@@ -1,4 +1,4 @@
-"""A passing message that floats over the foot of the window, so that nothing moves for it."""
+"""A passing message that floats over the page, so that nothing moves for it."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from keepsake.ui.kit.widgets import Banner
 
 _WIDTH = 520
-_ABOVE_FOOT = 120  # Clear of the chat's composer.
+_TOP = 60  # Below a page's title, and far from where the user types.
 _READ_MS = 6000
 _ACT_MS = 20000
 
@@ -39,4 +39,4 @@ class Notices(Banner):
     def _place(self) -> None:
         height = max(self.heightForWidth(_WIDTH), self.minimumSizeHint().height())
         left = (self._over.width() - _WIDTH) // 2
-        self.setGeometry(left, self._over.height() - height - _ABOVE_FOOT, _WIDTH, height)
+        self.setGeometry(left, _TOP, _WIDTH, height)

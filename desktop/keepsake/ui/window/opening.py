@@ -11,6 +11,7 @@ from keepsake.ui.welcome.creating import sync_warning
 from keepsake.vault import keychain, locking, preferences, settings
 from keepsake.vault.database import Database
 from keepsake.vault.locking import LockSettings
+from keepsake.vault.opening import check_file
 from keepsake.vault.placement import sync_service
 from keepsake.vault.removal import delete_vault
 
@@ -34,6 +35,7 @@ def unlock(path: Path, passphrase: str) -> Opened:
 
 
 def unlock_from_keyring(path: Path) -> Opened | None:
+    check_file(path)  # So that nobody types a passphrase for a file that is not there.
     passphrase = locking.automatic_passphrase(path)
     return unlock(path, passphrase) if passphrase else None
 
