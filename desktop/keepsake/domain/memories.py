@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 ME = "me"
+ABOUT = "about"
 """The subject of facts about the user."""
 ASSISTANT = "assistant"
 """The subject of standing instructions."""
@@ -157,6 +158,8 @@ def fact_text(subject: str, slot: str, value: str) -> str:
     """The line by which a slot is indexed, listed and given to the model."""
     if subject == ASSISTANT:
         return value
+    if slot == ABOUT:
+        return f"About {subject}: {value}"
     owner = "My" if subject == ME else f"{subject}'s"
     return f"{owner} {slot}: {value}"
 

@@ -1,6 +1,6 @@
 """A linear classifier over embeddings. Using one needs only numpy."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -56,11 +56,3 @@ class Classifier:
         scores = vectors @ self.weights.T + self.bias
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True), dtype=np.float32)
-
-    def probability(self, vectors: Vectors, labels: Collection[str]) -> Vectors:
-        """For each vector, the chance that it has one of `labels`."""
-        columns = [self.labels.index(label) for label in labels]
-        return np.asarray(self.probabilities(vectors)[:, columns].sum(axis=1), dtype=np.float32)
-
-    def predict(self, vectors: Vectors) -> list[str]:
-        return [self.labels[column] for column in self.probabilities(vectors).argmax(axis=1)]

@@ -7,8 +7,9 @@ from tests.memory.learning import development
 
 def test_the_shipped_weights_fit_the_training_text(embedder):
     texts, labels = zip(*training.examples()[::8], strict=True)
-    predicted = Classifier.load(gate.WEIGHTS).predict(embedder.embed(texts))
-    assert np.mean(np.array(predicted) == np.array(labels)) > 0.75
+    classifier = Classifier.load(gate.WEIGHTS)
+    likeliest = classifier.probabilities(embedder.embed(texts)).argmax(axis=1)
+    assert np.mean(np.array(classifier.labels)[likeliest] == np.array(labels)) > 0.75
 
 
 def test_the_development_cases_stay_right(database, embedder):

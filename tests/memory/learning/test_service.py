@@ -131,6 +131,18 @@ def test_rules_alone_work_without_the_embedder(parts, profile):
     assert profile() == [("home", "Leeds"), ("likes", "olives")]
 
 
+def test_each_name_in_a_list_is_a_fact_of_its_own(say, profile):
+    say("We have two children, Theo (7) and Isla (4), they hate olives")
+    say("I have two dogs, Rex and Pip")
+    assert profile() == [
+        ("child", "Isla (child)"),
+        ("child", "Theo (child)"),
+        ("pet", "Pip (dog)"),
+        ("pet", "Rex (dog)"),
+    ]
+    assert profile("Theo") == profile("Isla") == [("dislikes", "olives")]
+
+
 def test_pausing_stops_all_but_requests(say, parts, profile):
     parts.database.write(set_paused, True)
     say("I live in Leeds")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from keepsake.domain.memories import ME
+from keepsake.domain.memories import ABOUT, ME
 from keepsake.memory.learning import slots
 from keepsake.memory.learning.claim import Certainty, Claim, Stance
 from keepsake.memory.learning.clauses import SELF, Link
@@ -63,7 +63,7 @@ def verbatim(statement: Statement, judgement: Judgement) -> Claim | None:
     value = language.rewrite(clause.predicate, "verbatim_trimmings")
     if language["not_lasting"].search(clause.predicate) or not value or not is_short(value):
         return None
-    slot = judgement.slot if judgement.slot_chance >= _CLEAR_SLOT else "about"
+    slot = judgement.slot if judgement.slot_chance >= _CLEAR_SLOT else ABOUT
     slot = _VERBATIM_SLOTS.get(slot, slot)
     return Claim(ME, slot, value, statement.span, certainty=Certainty.DOUBTFUL, clause=clause.text)
 

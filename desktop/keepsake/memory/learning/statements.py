@@ -1,5 +1,6 @@
 """Reading a message for facts, by rules alone."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -13,6 +14,10 @@ from keepsake.memory.learning.grammar import Language, language_of
 from keepsake.memory.learning.matching import ClauseMatcher
 from keepsake.memory.learning.own_words import BLANK, own_words
 
+_NAMED_KIN = ("child", "pet", "family")
+_NAMES_AND_KIND = re.compile(
+    r"(?P<names>[\w-]+(?:/[\w-]+)+) \((?:(?:two|three|four|\d) )?(?P<kind>.+?)(?:(?<!ie)s|ren)?\)"
+)
 _LONGEST_READ = 20_000  # Characters. Nobody types more about themselves in one message.
 _LONGEST_SENTENCE = 1000  # Keeps the patterns quick on logs and minified code.
 _FEELINGS = ("likes", "dislikes", "fears")
@@ -92,7 +97,8 @@ def _read_sentence(
         passing = language["passing"].search(clause.text) is not None
         if passing and not language["change"].search(clause.text):
             found = [claim for claim in found if not _is_fleeting(claim, _FOR_A_DAY)]
-        reading.claims.extend([*_introduction(clause, span, found), *found])
+        for claim in (*_introduction(clause, span, found), *found):
+            reading.claims.extend(_one_for_each_name(claim))
         for claim in found:
             if person := _introduced(claim):
                 reader.mention(person)
@@ -120,6 +126,18 @@ def _introduction(clause: Clause, span: Span, found: Sequence[Claim]) -> Iterato
     about_them = bool(found) and all(claim.subject != ME for claim in found)
     if about_them and person and person.named and person.relation and person.subject in clause.text:
         yield Claim(person.subject, slots.RELATIONSHIP, person.relation, span, clause=clause.text)
+
+
+def _one_for_each_name(claim: Claim) -> list[Claim]:
+    """The rules give "Tom/Mog (two cats)" for a list of names, and "Tom/Mog" for "they"."""
+    values = [claim.value]
+    if claim.slot in _NAMED_KIN and (listed := _NAMES_AND_KIND.fullmatch(claim.value)):
+        values = [f"{name} ({listed['kind']})" for name in listed["names"].split("/")]
+    return [
+        replace(claim, subject=subject, value=value)
+        for subject in claim.subject.split("/")
+        for value in values
+    ]
 
 
 def _introduced(claim: Claim) -> Person | None:
