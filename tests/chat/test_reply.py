@@ -37,6 +37,15 @@ def test_reading_the_memories_finishes_the_reply(vault, parts, scripted_model):
     assert quotation in scripted_model.requests[-1]["messages"][-1]["content"]
 
 
+@pytest.mark.parametrize("joint", [", and w", "? W"])
+def test_each_part_of_a_double_question_is_recalled_for(vault, scripted_model, joint):
+    vault.record("The saucepans went up into the attic.", "kitchen")
+    vault.record("A plumber called Anselm fixed the boiler.", "house")
+    vault.settle()
+    assert vault.ask(f"Where did the cooking pots end up{joint}ho repaired the heating?").text
+    assert all(word in prompt_text(scripted_model.requests[-1]) for word in ("attic", "Anselm"))
+
+
 def test_nothing_is_given_when_nothing_is_relevant(vault, scripted_model):
     vault.record("The bakery was crowded this morning.", "earlier")
     assert vault.ask("What is the square root of 144?").memories == []

@@ -6,6 +6,7 @@ from keepsake.chat import clues
 from keepsake.chat.answer import MOST_TOOL_ROUNDS
 from keepsake.chat.conversation import PrivateConversation
 from keepsake.memory.documents import store_document
+from keepsake.vault import containers
 from keepsake.vault.drafts import Draft
 from tests.chat.talk import small_talk
 from tests.fakes.ollama import prompt_text, tool_call
@@ -104,9 +105,10 @@ def test_a_bad_call_is_answered_and_the_reply_goes_on(parts, model, call):
     assert len(results(model)) == 1
 
 
-def test_a_result_that_fails_screening_is_withheld(parts, model):
-    title = "notes on card 4111 1111 1111 1111"
-    parts.database.write(store_document, title, "The gate is green.", "notes")
+def test_a_result_that_fails_screening_is_withheld(vault, parts, model):
+    document = parts.database.write(store_document, "notes", "The gate is green.", "notes")
+    vault.settle()
+    parts.database.write(containers.update, document.id, title="notes on card 4111 1111 1111 1111")
     model.say(tool_call("read_document", name="notes"))
     answered(parts, "Hello!")
     assert "withheld" in results(model)[0]

@@ -1,5 +1,6 @@
 """All that is put before the model for one message: the window, and what was found for it."""
 
+import re
 from collections.abc import Sequence
 
 from keepsake.chat import clues
@@ -18,6 +19,11 @@ from keepsake.vault.database import Database
 from keepsake.vault.transaction import Transaction
 
 _MOST_DOCUMENTS = 4
+_MOST_PARTS = 3
+_NEXT_QUESTION = re.compile(
+    r"(?<=[?？])\s*(?=.+[?？])|,?\s+and\s+(?=(?:what|which|who|where|when|why|how)\b.+\?)", re.I
+)
+_LONGEST_IN_PARTS = 400
 _SUMMARIES_FOR_CLUES = 6
 _ENDS_OF_A_LONG_MESSAGE = 300  # Characters: room for the request before or after a long paste.
 
@@ -69,7 +75,7 @@ class Briefing:
         attached, earlier = self._database.read(self._documents)
         room = window.budget.reading if attached or drafted else window.budget.recall
         room = window.make_room(room)
-        rankings = [self.gathering.search(query) for query in (question, *drafted)]
+        rankings = [self.gathering.search(query) for query in (*_parts(question), *drafted)]
         found = [
             *self.gathering.in_documents(question, attached, just_attached=True),
             *interleaved(
@@ -112,3 +118,9 @@ def store_as_document(tx: Transaction, message_id: int) -> None:
         if not passage.sources:
             lineage.link(tx, passage.id, message.id)
     conversations.attach(tx, message.id, [document.id])
+
+
+def _parts(question: str) -> list[str]:
+    """The whole, then each thing that it asks, since one's best match would crowd out the rest."""
+    asked = _NEXT_QUESTION.split(question) if len(question) <= _LONGEST_IN_PARTS else []
+    return [question, *asked[:_MOST_PARTS]] if len(asked) > 1 else [question]

@@ -24,6 +24,8 @@ ANSWERED = {
     "週末は山でキャンプをしました。": "Have I been camping?",
     "Our landlord is called Mr Achterberg.": "Who is Achterberg?",
     "I keep the spare key under the blue flowerpot.": "where's the spare key",
+    "We painted the hallway ochre.": "What colour is the hall?",
+    "The saucepans went up into the attic.": "Where are the pans stored?",
     "My manager wants the budget report by Friday.": "What deadline did my boss give me?",
 }
 SMALL_TALK = ["hi", "thanks, that helps", "Good morning!", "Can you help me with something?", "ok"]
@@ -37,6 +39,9 @@ UNRELATED = [
     "Why is the sky blue?",
     "How do I reverse a string in Python?",
     "Tell me a joke.",
+    "How do the tides work?",
+    "Who invented the telephone?",
+    "What does the liver do?",
     "What caused the fall of the Roman Empire?",
     "How do I get a stain out of a carpet?",
     "What is the best way to invest a small sum?",

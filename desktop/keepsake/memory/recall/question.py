@@ -34,6 +34,8 @@ class Question:
     wanted: Trait
     """What its answer is likely to have, such as a date."""
     personal: bool
+    familiar: bool
+    """It speaks of "the" something, which may well be the user's own."""
     follows_up: bool
     about_past: bool
     about_replies: bool
@@ -80,6 +82,7 @@ def understood(
             Trait.DATED * has_cue("when", text) | Trait.COUNTS * has_cue("how_many", text)
         ),
         personal=personal,
+        familiar=has_cue("familiar", text),
         follows_up=bool(carried_names or carried_terms),
         about_past=has_cue("past", text),
         about_replies=about_replies,
