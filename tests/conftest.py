@@ -1,8 +1,10 @@
 import gc
 import logging
 import os
+from contextlib import closing
 
 import pytest
+import sqlcipher3
 from hypothesis import HealthCheck, settings
 
 from keepsake.domain.models import DEFAULT_EMBEDDER
@@ -61,7 +63,23 @@ def clock():
 
 
 @pytest.fixture
-def database(tmp_path, clock):
+def quick_keys(request):
+    """Fewer rounds of key derivation, which would otherwise be a quarter of the suite's time.
+
+    SQLCipher's stock number stays for tests marked `stock_keys`, and those with their own vault.
+    """
+    if request.node.get_closest_marker("stock_keys"):
+        yield
+        return
+    with closing(sqlcipher3.connect(":memory:")) as connection:
+        [stock] = connection.execute("PRAGMA cipher_default_kdf_iter").fetchone()
+        connection.execute("PRAGMA cipher_default_kdf_iter = 1000")
+        yield
+        connection.execute(f"PRAGMA cipher_default_kdf_iter = {stock}")
+
+
+@pytest.fixture
+def database(tmp_path, clock, quick_keys):
     opened = Database.create(tmp_path / "test.keepsake", PASSPHRASE, clock)
     yield opened
     opened.close()
@@ -85,7 +103,7 @@ def ollama():
 
 
 @pytest.fixture
-def parts(tmp_path, clock, ollama):
+def parts(tmp_path, clock, ollama, quick_keys):
     """A whole vault with no chat model chosen. Jobs run only when the test says so."""
     from keepsake.core import Parts
     from keepsake.domain.models import ModelSettings

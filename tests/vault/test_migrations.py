@@ -13,6 +13,8 @@ from tests.conftest import PASSPHRASE
 from tests.decrypted import traces_of
 from tests.scene import Scene
 
+pytestmark = pytest.mark.stock_keys
+
 TODAY = migrations.FORMAT
 
 

@@ -20,6 +20,8 @@ from tests.damage import spoil_table
 from tests.decrypted import traces_of
 from tests.scene import Scene
 
+pytestmark = pytest.mark.stock_keys
+
 SECRET = "My bank is Quixbarnhold."
 
 

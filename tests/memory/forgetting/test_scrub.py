@@ -19,6 +19,8 @@ from keepsake.vault.safekeeping import Safekeeping
 from tests.conftest import PASSPHRASE
 from tests.decrypted import plaintext, traces_of
 
+pytestmark = pytest.mark.stock_keys
+
 SECRET = "Quixbarnhold"
 
 

@@ -14,6 +14,8 @@ from tests.decrypted import traces_of
 from tests.fakes.exports import claude_export
 from tests.fakes.ollama import prompt_text
 
+pytestmark = pytest.mark.stock_keys
+
 MARKER = re.compile(r"Q[a-z]{9}x")
 STATEMENTS = (
     "I live in {}.",
