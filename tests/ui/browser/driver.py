@@ -1,6 +1,6 @@
 """Uses a page of memories as a person would: by mouse and keyboard."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 
 from keepsake.ui.browser.forms import Form
 from keepsake.ui.browser.rows import Heading, Row
@@ -27,6 +27,9 @@ def settle(qtbot, view):
     def quiet():
         if view.busy:
             return False
+        # Qt shows a widget that joins a visible layout only by a queued call.
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.MetaCall)
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         view.grab()  # Painting is what asks for rows.
         return not view.busy
 
