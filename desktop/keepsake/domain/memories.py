@@ -6,10 +6,11 @@ from enum import StrEnum
 from typing import NamedTuple
 
 ME = "me"
-ABOUT = "about"
 """The subject of facts about the user."""
 ASSISTANT = "assistant"
 """The subject of standing instructions."""
+ABOUT = "about"
+"""The slot for a statement that fits no other."""
 
 
 class Kind(StrEnum):
