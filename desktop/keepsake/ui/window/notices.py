@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from keepsake.ui.kit.widgets import Banner
 
 _WIDTH = 520
-_TOP = 60  # Below a page's title, and far from where the user types.
+_TOP = 150  # Below every page's search box, tabs and filters, and far from the chat's composer.
 _READ_MS = 6000
 _ACT_MS = 20000
 
