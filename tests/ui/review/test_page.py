@@ -164,6 +164,18 @@ def test_suggestions_stand_apart_and_show_both_values(page, parts, vault, listed
     assert [fact.value for fact in vault.memories("slot")] == ["Porto"]
 
 
+def test_the_keys_work_straight_after_choosing_a_tab(qtbot, page, parts, vault, listed):
+    parts.database.write(facts.suggest, "me", "home", "Porto", Reason.UNSURE_FACT)
+    parts.database.write(hold_passages, "flyer", 2)
+    listed(2)
+    page.suggestions.setFocus()
+    qtbot.keyClick(page.suggestions, Qt.Key.Key_Space)
+    listed(1)
+    qtbot.keyClick(page.focusWidget(), Qt.Key.Key_A)
+    listed(0)
+    assert [fact.value for fact in vault.memories("slot")] == ["Porto"]
+
+
 def test_a_corrected_suggestion_becomes_the_fact(page, parts, vault, listed):
     parts.database.write(facts.suggest, "me", "home", "Prto", Reason.UNSURE_FACT)
     page.suggestions.click()

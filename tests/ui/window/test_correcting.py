@@ -20,7 +20,7 @@ def test_two_clicks_lead_from_a_wrong_answer_to_correcting_its_memory(unlocked, 
     app.click(chat.views[-1].memory_links[0])
     app.rest()
     app.click(app.view.detail.statement.edit_button)
-    qtbot.keyClicks(app.view.detail.statement.editor, "York")
+    qtbot.keyClicks(app.window.focusWidget(), "York")
     qtbot.keyClick(app.view.detail.statement.editor, Qt.Key.Key_Return)
     app.rest()
 
