@@ -136,3 +136,42 @@ def test_learning_reads_no_more_of_a_large_profile_than_of_a_small_one(say, part
 
     small = steps_after(range(100), "jazz", "Ida")
     assert steps_after(range(100, 2000), "opera", "Una") < 1.5 * small
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "now"),
+    [
+        ("I live in Perth.", "Just relocated to Hobart for work", [("home", "Hobart")]),
+        ("Ich wohne in Bonn", "Wir sind nach Kiel umgezogen", [("home", "Kiel")]),
+        ("I live in Perth.", "I'm in Hobart until Friday", [("home", "Perth")]),
+        ("I'm allergic to eggs", "The tests show I'm not allergic to eggs after all", []),
+        ("I work at Oracle.", "I don't work there any more.", []),
+        ("I work at Oracle.", "I lost my job at Oracle this month.", []),
+        (
+            "My email is a@example.com",
+            "Use b@example.com from now on, that's my new email",
+            [("email", "b@example.com")],
+        ),
+        (
+            "My number is 07700 900111",
+            "The plumber's number is 07700 900222",
+            [("phone number", "07700 900111")],
+        ),
+        (
+            "My dentist is Dr Patel.",
+            "My new dentist is Dr Huang.",
+            [("contact", "Dr Huang (dentist)")],
+        ),
+    ],
+)
+def test_a_change_is_known_by_its_meaning(say, profile, before, after, now):
+    say(before)
+    say(after)
+    assert profile() == now
+
+
+def test_an_ending_that_no_word_spells_out_is_asked_about(say, profile):
+    say("I have a rabbit")
+    say("We had to rehome the rabbit")
+    assert profile() == [("pet", "rabbit")]
+    assert profile(state="held") == [("pet", "no longer: rabbit")]

@@ -116,3 +116,14 @@ def test_forgetting_the_only_message_with_a_name_takes_it_off_the_other_facts(
     parts.forgetting.scrub_if_needed(Cancellation())
     assert profile("My dad") == [("health", "asthma")]
     assert traces_of(["Quixbarnhold"], parts.database.path, PASSPHRASE) == []
+
+
+def test_an_age_beside_a_name_is_theirs(say, profile):
+    say("I have two children: Ana, 9, and Bo, 7")
+    assert (profile("Ana"), profile("Bo")) == ([("age", "9")], [("age", "7")])
+    assert "age" not in dict(profile())
+
+
+def test_what_is_said_of_a_thing_describes_nobody(say, profile):
+    say("I made it with oat milk so it's lactose-free!")
+    assert "diet" not in dict(profile())

@@ -12,6 +12,7 @@ from keepsake.text import slots
 from keepsake.text.spans import overlap
 from keepsake.text.words import words
 
+_PREDICATES = ("diet", "job", "trait", "religion", "nationality")
 _ADJACENT = 2  # Words between "my" and what is owned.
 _CLOSE = 3  # Words between a subject and a value that can only be its own.
 _OTHERS, _SURELY_OTHERS = 0.5, 0.9  # The tagger's chance that a fact is not the writer's.
@@ -47,6 +48,10 @@ def whose(scene: Scene, proposal: Proposal, clause: Clause, tag: Tag) -> Whose |
     if around and around.span.start < span.start:  # "My diabetic son"
         return _of(around)
     others = [m for m in clause.mentions if m != around]
+    if proposal.slot == "age" and (aged := _beside_an_age(scene, span, tag)):
+        return _of(aged)
+    if proposal.slot in _PREDICATES and _is_said_of_a_thing(scene, span, clause):
+        return None
     if proposal.slot == "medication":  # A doctor prescribes it, and does not take it.
         others = [m for m in others if m.owns or not is_contact(m.person)]
     nearest = next((m for m in others[::-1] if m.span.end <= span.start), None)
@@ -118,6 +123,27 @@ def _by_tagger(
     # The tagger reads one sentence, and so takes "allergic to nuts" for the writer's anywhere.
     person = clause.inherited[0]
     return Whose(person, Certainty.SURE if person == me else Certainty.LIKELY) if person else None
+
+
+def _is_said_of_a_thing(scene: Scene, span: Span, clause: Clause) -> bool:
+    """As in "the cake is vegan" and "it's gluten-free"."""
+    found = clause.language["thing_is"].search(scene.text, clause.span.start, span.start)
+    if not found or scene.is_answer or slots.is_catalogued(found["thing"].lower()):
+        return False
+    return not any(m.span.start < found.end() and m.owns for m in clause.mentions) and not any(
+        overlap(m.span, Span(*found.span())) or m.span.end + 1 == found.start()
+        for m in clause.mentions
+    )
+
+
+def _beside_an_age(scene: Scene, span: Span, tag: Tag) -> Mention | None:
+    """As in "Ana, 9" and "a three-year-old son", where the comma may end a clause."""
+    for mention in (m for clause in scene.clauses for m in clause.mentions):
+        follows = scene.text[mention.span.end : span.start] == ", "
+        leads = 0 <= mention.span.start - span.end <= 1 and tag.other > _OTHERS
+        if (follows or leads) and mention.person != scene.cast.me:
+            return mention
+    return None
 
 
 def _governs(scene: Scene, mention: Mention, span: Span) -> bool:

@@ -65,8 +65,8 @@ def filed(scene: Scene, proposal: Proposal, clause: Clause, tag: Tag) -> Filed |
         )
         for option, fit in _options(slot, value, sorts, tag, () if by_rule else tag.labels)
         for cued in [sense.is_cued(scene, option, proposal.span, clause)]
-        for seen in [by_rule or option == slot or tag.chance >= _CLEAR]
-        if fit >= _UNFIT
+        for seen in [option == slot or tag.chance >= (_UNFIT if by_rule else _CLEAR)]
+        if fit >= (_UNFIT if option in (slot, tag.label) else FITS / 2)
         if proposal.reader != Reader.TAGGER or option in (slot, *tag.labels, "medication", "health")
     ]
     best = max(found, key=lambda each: (each.cued, min(each.fit, FITS)), default=None)
@@ -159,7 +159,8 @@ def _fit(slot: str, value: str, sorts: judges.Chances) -> float:
     described = slots.describe(slot)
     if slot == "birthday" and not re.search(r"\d\W+\d|月|[^\W\d]{3}", value):
         return 0.0
-    if slot in words(value) and not described.tie:  # "Mental health" is no state of health.
+    if content_stems(value) == content_stems(slot) or (slot in words(value) and not described.tie):
+        # "Mental health" is no state of health, and "pets" are no pet.
         return 0.0
     if described.vague and described.sorts and not (described.tie and value.istitle()):
         return sum(sorts[sort] for sort in described.sorts)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from keepsake.domain.memories import Span, StoredMemory
 from keepsake.domain.people import Person
 from keepsake.memory.learning import attribution
+from keepsake.memory.learning.cast import is_contact
 from keepsake.memory.learning.claim import Proposal, Reader, Stance
 from keepsake.memory.learning.grammar import grammar_of
 from keepsake.memory.learning.scene import Clause, Scene, readable
@@ -18,7 +20,8 @@ from keepsake.text.terms import content_stems, stop_words
 from keepsake.text.words import words
 
 _MOST_JUDGED = 5
-_CLEAR = 0.5  # The tagger's chance of a value.
+_CLEAR, _ENDED = 0.5, 0.9  # The tagger's chance of a value, and of an ending.
+_FORMS = (re.compile(r"\b[\w.+-]{1,64}@[\w.-]+\w"), re.compile(r"\+?\d[\d ()-]{6,20}\d"))
 
 
 def proposals(scene: Scene, known: Sequence[StoredMemory]) -> list[Proposal]:
@@ -27,6 +30,8 @@ def proposals(scene: Scene, known: Sequence[StoredMemory]) -> list[Proposal]:
         *_corrections(scene, known),
         *_endings(scene, known),
         *_new_amounts(scene, known),
+        *_new_numbers(scene, known),
+        *_successors(scene, known),
         *_introductions(scene),
         *(each for each in by_rule(scene.text) if _is_as_it_seems(scene, each)),
         *_tagged(scene),
@@ -120,6 +125,32 @@ def _new_amounts(scene: Scene, known: Sequence[StoredMemory]) -> Iterator[Propos
             else:
                 value = value.replace(old[0], new)
             yield Proposal(Reader.RULE, slot, value, span, Person(subject), is_known=True)
+
+
+def _new_numbers(scene: Scene, known: Sequence[StoredMemory]) -> Iterator[Proposal]:
+    """A phone number or email address is known by its form, wherever in the sentence it stands."""
+    for fact, form in product(known, _FORMS):
+        subject, slot, value = timeline.parts(fact)
+        named = form.fullmatch(value) and scene.naming(slot)
+        clause = scene.clause_at(named) if named else None
+        if clause and scene.ends(fact.text, clause.sentence) > _ENDED:
+            found = [m for m in form.finditer(scene.text, *clause.sentence) if m[0] != value]
+            for new in found if len(found) == 1 else []:
+                span = Span(*new.span())
+                yield Proposal(Reader.RULE, slot, new[0], span, Person(subject), is_known=True)
+
+
+def _successors(scene: Scene, known: Sequence[StoredMemory]) -> Iterator[Proposal]:
+    """A new dentist takes the old one's place, as a new friend does not."""
+    for each, fact in product(scene.cast.introductions, known):
+        new, old, clause = each.person, people.tied_by(fact), scene.clause_at(each.span)
+        if not (old and clause and is_contact(new)) or old.name == new.name:
+            continue
+        called_new = rf"{clause.language['new'].pattern} ?{re.escape(new.relation)}"
+        same_post = (old.relation, old.owner) == (new.relation, new.owner)
+        if same_post and re.search(called_new, clause.sentence.of(scene.text), re.IGNORECASE):
+            subject, slot, value = timeline.parts(fact)
+            yield Proposal(Reader.RULE, slot, value, each.span, Person(subject), Stance.ENDED, True)
 
 
 def _is_spoken_of(scene: Scene, clause: Clause, fact: StoredMemory) -> bool:

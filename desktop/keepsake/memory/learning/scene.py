@@ -64,6 +64,7 @@ class Scene:
         """What the message may be an answer to."""
         self.is_answer = bool(self.question) and len(words(own)) <= _LONGEST_ANSWER
         """It is so short that it leans on the question for its meaning."""
+        self._endings: dict[tuple[str, Span], float] = {}
         self.clauses = self._read(own, self.tagged, self._topic(), mine=True)
 
     def clause_at(self, span: Span) -> Clause | None:
@@ -79,6 +80,13 @@ class Scene:
 
     def unreal(self, clause: Clause) -> float:
         return self._kinds[clause.span]["unreal"]
+
+    def ends(self, fact: str, sentence: Span) -> float:
+        """The tagger's chance that the sentence shows the fact to be over."""
+        if (fact, sentence) not in self._endings:
+            chance = tagger.chance_of_ending(self.embedder, fact, sentence.of(self.text))
+            self._endings[fact, sentence] = chance
+        return self._endings[fact, sentence]
 
     def has(self, cue: str) -> bool:
         """Whether any clause has a word of this kind."""

@@ -155,12 +155,6 @@ def is_hedged(scene: Scene, slot: str, span: Span, clause: Clause) -> bool:
     """By a condition, a plan or a bad mood."""
     if (slot in _VENTED and scene.has("venting")) or is_one_dose(scene, slot, clause):
         return True
-    if (
-        slot == "avoids"
-        and clause.language.code == "en"
-        and not any(map(scene.has, ("negation", "distaste", "without")))
-    ):
-        return True
     if is_presupposed(scene, span, clause):
         return False
     start, place = clause.span.start, scene.clauses.index(clause)

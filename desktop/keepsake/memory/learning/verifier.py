@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from keepsake.domain.memories import ME, fact_text
-from keepsake.memory.learning import attribution, filing, sense, tagger
+from keepsake.memory.learning import attribution, filing, sense
 from keepsake.memory.learning.cast import same
 from keepsake.memory.learning.claim import Certainty, Claim, Proposal, Reader, Stance
 from keepsake.memory.learning.filing import FITS, Filed
@@ -33,13 +33,15 @@ _HEDGED, _UNCUED, _ALONE = 3.5, 6.0, 1.0
 """Against a what-if; a slot that no word names; each doubt where only the tagger sees it."""
 _UNNAMED, _ENDING_WORD, _SPELLED_OUT, _SUCCEEDED = 1.0, 1.0, 3.0, 1.5
 """For an ending: the fact is not named; "quit" is there, "no longer" beside it, or a successor."""
-_WORDLESS, _GENERAL = 4.0, 1.5
+_WORDLESS, _GENERAL = 3.8, 1.5
 """Against an ending that no word and no chat model bears out; for one named by its slot."""
+_ENDS = 0.6
+"""The tagger's chance of an ending that bears out a new value, where only one fits."""
 _TAGGER_WEIGHT, _TAGGER_LIMIT, _JUDGE_WEIGHT = 0.5, 0.999, 0.6
 """Both are surer than they are right."""
 _DIRECT, _UNOWNED = 0.5, 0.8
 """For a value close after its subject, and against one in a clause that names nobody."""
-_DOUBTED, _SURELY = 0.3, 0.95
+_DISBELIEVED, _DOUBTED, _FAIRLY, _SURELY = 0.03, 0.3, 0.85, 0.95
 _BLIND = 0.7
 """The tagger's chance where the wording is plain, or where it can have no opinion."""
 
@@ -54,7 +56,14 @@ class _Weighed:
 def verify(scene: Scene, proposals: Iterable[Proposal]) -> list[Claim]:
     """In the order in which to apply them: what ends before what follows, and people first."""
     kept: list[_Weighed] = []
-    weighed = (found for proposal in proposals if (found := _weigh(scene, proposal)))
+    proposals = list(proposals)
+    vacated = {
+        (each.person.subject, each.slot)
+        for each in proposals
+        if each.is_known and each.person and not slots.describe(each.slot).many
+        if (clause := scene.clause_at(each.span)) and _chance_of_ending(scene, each, clause) > _ENDS
+    }
+    weighed = (found for proposal in proposals if (found := _weigh(scene, proposal, vacated)))
     for each in sorted(weighed, key=_precedence):
         rival = next((other for other in kept if _are_rivals(other, each)), None)
         if rival is None:
@@ -71,7 +80,8 @@ def verify(scene: Scene, proposals: Iterable[Proposal]) -> list[Claim]:
     return sorted(claims, key=lambda c: (c.stance == Stance.HOLDS, not slots.describe(c.slot).tie))
 
 
-def _weigh(scene: Scene, proposal: Proposal) -> _Weighed | None:
+def _weigh(scene: Scene, proposal: Proposal, vacated: set[tuple[str, str]]) -> _Weighed | None:
+    """`vacated` is the subjects and slots whose one value the message seems to end."""
     value = proposal.value if proposal.person else proposal.value.strip(_EDGES)
     clause, tag = scene.clause_at(proposal.span), scene.tagged.at(proposal.span)
     longest = _LONGEST_CJK_VALUE if has_cjk(value) else _LONGEST_VALUE
@@ -88,6 +98,9 @@ def _weigh(scene: Scene, proposal: Proposal) -> _Weighed | None:
     if whose is None or (proposal.stance != Stance.HOLDS and stance == Stance.HOLDS):
         return None
     for_now = stance == Stance.ENDED and sense.may_be_for_now(scene, slot, clause)
+    follows = (whose.person.subject, slot) in vacated and slot == tag.label
+    if follows := follows and stance == Stance.HOLDS and tag.chance >= _FAIRLY:
+        filed = filed._replace(fit=max(filed.fit, FITS), cued=True)
     sure = filed.fit >= FITS / 2 and not for_now
     claim = Claim(
         whose.person,
@@ -100,7 +113,8 @@ def _weigh(scene: Scene, proposal: Proposal) -> _Weighed | None:
         corrects=sense.corrects(scene),
         expires_on=filing.last_day(scene, slot, filed.value, proposal.span, clause),
     )
-    return _Weighed(claim, _odds(scene, proposal, filed, clause, tag), proposal)
+    odds = _odds(scene, proposal, filed, clause, tag) + _SUCCEEDED * follows
+    return _Weighed(claim, odds, proposal)
 
 
 def _odds(scene: Scene, proposal: Proposal, filed: Filed, clause: Clause, tag: Tag) -> float:
@@ -110,7 +124,7 @@ def _odds(scene: Scene, proposal: Proposal, filed: Filed, clause: Clause, tag: T
     untagged = slot not in LABELS and not described.tie
     if reader == Reader.RULE:
         fits = bool(proposal.slot) and direct and filed.fit >= 2 * FITS
-        doubted = max(chance, lasting) < _DOUBTED
+        doubted = max(chance, lasting) < _DOUBTED or (chance < _DISBELIEVED and lasting < _BLIND)
         plain = slots.is_catalogued(slot) if untagged else fits and not doubted
         direct |= plain
     else:
@@ -134,18 +148,19 @@ def _odds(scene: Scene, proposal: Proposal, filed: Filed, clause: Clause, tag: T
         + (_DIRECT if direct else 0 if clause.mentions or scene.is_answer else -_UNOWNED)
         + math.log(min(1, filed.fit / FITS))
         - described.vague
-        - _ALONE * (reader == Reader.TAGGER) * _doubts(filed, tag)
+        - _ALONE * (reader == Reader.TAGGER) * _doubts(filed, tag, direct or scene.is_answer)
         - _UNCUED * (not filed.cued) / (1 + agreed)
         - _HEDGED * (is_event or sense.is_hedged(scene, slot, proposal.span, clause))
     )
 
 
-def _doubts(filed: Filed, tag: Tag) -> float:
+def _doubts(filed: Filed, tag: Tag, direct: bool) -> float:
     """Of the tagger alone, which is nearly always certain of what is true."""
     described = slots.describe(filed.slot)
     odd = filed.fit < FITS / 2 and filed.value.islower() and described.topic != "health"
     unsure = tag.chance < _SURELY and not filed.value.isdigit()
-    return (described.vague > 0) + 2 * unsure + 3 * odd
+    adrift = filed.slot in ("job", "diet") and not direct
+    return (described.vague > 0) + adrift + 2 * unsure + 3 * odd
 
 
 def _weigh_change(scene: Scene, proposal: Proposal, clause: Clause, tag: Tag) -> _Weighed | None:
@@ -169,11 +184,17 @@ def _weigh_change(scene: Scene, proposal: Proposal, clause: Clause, tag: Tag) ->
     return _Weighed(claim, odds, proposal)
 
 
+def _chance_of_ending(scene: Scene, proposal: Proposal, clause: Clause) -> float:
+    subject = proposal.person.subject if proposal.person else ME
+    fact = fact_text(
+        ME if subject == scene.cast.me.subject else subject, proposal.slot, proposal.value
+    )
+    return scene.ends(fact, clause.sentence)
+
+
 def _odds_of_ending(scene: Scene, proposal: Proposal, clause: Clause, tag: Tag) -> float:
     slot, value, said = proposal.slot, proposal.value, clause.sentence.of(scene.text)
-    subject = proposal.person.subject if proposal.person else ME
-    fact = fact_text(ME if subject == scene.cast.me.subject else subject, slot, value)
-    chance = tagger.chance_of_ending(scene.embedder, fact, said)
+    chance = _chance_of_ending(scene, proposal, clause)
     vouched = _VOUCHED[Reader.MODEL] * (proposal.reader == Reader.MODEL)
     odds = _logit(chance) + vouched
     if slot == "health" and filing.last_day(scene, slot, value, proposal.span, clause):
@@ -189,6 +210,9 @@ def _odds_of_ending(scene: Scene, proposal: Proposal, clause: Clause, tag: Tag) 
         lately = not names.isdisjoint(content_stems(" ".join(turn.text for turn in scene.turns)))
         is_short = len(words(scene.text)) <= 2 * _FEW_WORDS
         refers_back = has_word and lately and (is_short or sense.ends_the_topic(scene))
+        topic = slots.describe(slot).topic
+        if chance > _SURELY and topic and not has_word and topic == slots.describe(tag.label).topic:
+            return odds - _HEDGED * slots.describe(slot).many  # "I eat meat again"
         if not refers_back and (slots.describe(slot).many or proposal.reader != Reader.MODEL):
             return odds - _HEDGED
         return odds - _UNNAMED * (2 - has_word - lately)
@@ -196,11 +220,12 @@ def _odds_of_ending(scene: Scene, proposal: Proposal, clause: Clause, tag: Tag) 
         owned = attribution.is_presupposed(scene, proposal.span, clause)
         odds += _GENERAL if owned and slots.describe(slot).topic == "work" else -_GENERAL
     spelled = sense.stance_on(scene, slot, proposal.span, clause, tag)[1]
-    if slot in tag.labels and spelled in (Stance.ENDED, Stance.MISTAKEN):
+    denied = spelled == Stance.DENIED and chance > _FAIRLY
+    if slot in tag.labels and (denied or spelled in (Stance.ENDED, Stance.MISTAKEN)):
         odds = _logit(max(chance, tag.ended)) + vouched + _SPELLED_OUT
-    elif slot == tag.label and spelled == Stance.HOLDS and not has_word:
+    elif slot == tag.label and spelled == Stance.HOLDS and not has_word and tag.ended < _FAIRLY:
         odds = min(odds, _logit(1 - tag.chance + tag.ended) + vouched)  # It is only said again.
-    return odds + _ENDING_WORD * has_word
+    return odds + _ENDING_WORD * (has_word + scene.has("no_longer"))
 
 
 def _precedence(each: _Weighed) -> tuple[int, float]:
