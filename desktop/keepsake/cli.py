@@ -105,7 +105,7 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("path", type=Path)
     export.add_argument(
         "--format",
-        choices=["json", "markdown", "csv"],
+        choices=["json", "markdown", "csv", "ics"],
         help="default: json or csv by the name's ending, and otherwise a Markdown folder",
     )
 

@@ -9,6 +9,7 @@ from keepsake.domain.models import DEFAULT_EMBEDDER, ModelSettings
 from keepsake.domain.work import Cancellation
 from keepsake.importing.importer import Importer
 from keepsake.memory import pipeline
+from keepsake.memory.agenda.noting import Noting
 from keepsake.memory.curation import Curation
 from keepsake.memory.forgetting.service import Forgetting
 from keepsake.memory.learning.service import Learning
@@ -51,12 +52,21 @@ class Parts:
         self.forgetting = Forgetting(database, self.safekeeping)
         self.importer = Importer(database)
         self.chat = Chat(
-            database, self.recall, self.model, self.model.trials, self.learning, self._before_reply
+            database,
+            self.recall,
+            self.embedder,
+            self.model,
+            self.model.trials,
+            self.learning,
+            self._before_reply,
         )
         self.learning.aside = self.chat.aside
+        noting = Noting(database, self.embedder)
         self.jobs = JobRunner(
             database,
-            pipeline.steps(database, self.recall, self.screening, self.learning, self.upkeep),
+            pipeline.steps(
+                database, self.recall, self.screening, noting, self.learning, self.upkeep
+            ),
             first_chores=[
                 self.forgetting.scrub_if_needed,
                 self.safekeeping.keep_safe,

@@ -21,7 +21,7 @@ from keepsake.domain.memories import Container, Hit, Kind, Memory, State, Stored
 from keepsake.domain.people import Person
 from keepsake.domain.work import in_background
 from keepsake.memory.curation import browsing as curation
-from keepsake.memory.profile import people, reminders
+from keepsake.memory.profile import people
 from keepsake.vault.tables import browsing, documents, memories
 
 
@@ -61,9 +61,6 @@ class Browsing(Operations):
     def summaries(self, wanted: Filter) -> list[SummaryKey]:
         return self._database.read(browsing.summary_keys, wanted)
 
-    def topic_members(self) -> dict[int, list[int]]:
-        return self._database.read(browsing.topic_members)
-
     def subjects(self) -> list[str]:
         cards = self.cards(Filter(kinds=[Kind.SLOT], states=[State.ACTIVE]))
         found = {*(fact.subject for fact in cards.facts), *cards.ties.values()}
@@ -88,9 +85,6 @@ class Browsing(Operations):
             names = [n for n in recall.names_in(explanation.unmasked.id) if n.casefold() in masked]
             return names, curation.related(self._database, recall, explanation)
         return names, []
-
-    def due_reminders(self) -> list[StoredMemory]:
-        return self._database.read(reminders.due)
 
     def documents(self, words: str = "") -> list[tuple[int, str]]:
         """The id and location of each whose name or text has the words."""

@@ -150,6 +150,9 @@ class Chatting(Operations):
     def rename(self, conversation: int, title: str) -> None:
         self._database.write(lambda tx: containers.update(tx, conversation, title=title))
 
+    def pin(self, conversation: int, pinned: bool) -> None:
+        self._database.write(lambda tx: containers.update(tx, conversation, pinned=pinned))
+
     def draft(self, conversation: int | None) -> Draft:
         return self._database.read(conversations.load_draft, conversation)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from keepsake.api.agenda import Planning
 from keepsake.api.browsing import Browsing
 from keepsake.api.chat import Chatting
 from keepsake.api.editing import Editing, Forgetting, Reviewing
@@ -19,6 +20,7 @@ class Client:
         self.vault = Vault(caller)
         self.chat = Chatting(caller)
         self.browse = Browsing(caller)
+        self.agenda = Planning(caller)
         self.edit = Editing(caller)
         self.review = Reviewing(caller)
         self.forgetting = Forgetting(caller)

@@ -2,17 +2,19 @@
 
 import itertools
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import datetime
 
 from keepsake.api.session import Caller, Operations
+from keepsake.domain.agenda import Entry, Schedule
 from keepsake.domain.changes import MOST_UNDONE, Change, ChangeSet
 from keepsake.domain.events import Event, UndoExpired
 from keepsake.domain.forgetting import Choice, Plan
 from keepsake.domain.memories import State, StoredMemory
 from keepsake.domain.review import HeldItem, Queue
+from keepsake.memory.agenda import reminders
 from keepsake.memory.curation.profile import amend_held
 from keepsake.memory.curation.revisions import Revision
-from keepsake.memory.profile import facts, reminders
+from keepsake.memory.profile import facts
 from keepsake.memory.screening import review
 from keepsake.vault.tables import memories, reviews
 
@@ -32,8 +34,28 @@ class Editing(Operations):
     def add_fact(self, subject: str, slot: str, value: str) -> Change:
         return self._kept(self._curation.add_fact(subject, slot, value))
 
-    def add_reminder(self, text: str, day: date) -> Change:
-        return self._kept(self._curation.add_reminder(text, day))
+    def save_entry(self, entry: Entry | None, title: str, when: Schedule | None) -> Change:
+        """Change an entry of the agenda, or for None add a reminder."""
+        return self._kept(self._curation.change_facts(reminders.save, entry, title, when))
+
+    def finish_entry(self, entry: Entry) -> Change:
+        return self._kept(self._curation.change_facts(reminders.finish, entry))
+
+    def dismiss_entry(self, entry: Entry) -> Change:
+        return self._kept(self._curation.change_facts(reminders.dismiss, entry))
+
+    def snooze_entry(self, entry: Entry, until: datetime) -> Change:
+        return self._kept(self._curation.change_facts(reminders.snooze, entry, until))
+
+    def unnote(self, message_id: int, entry: Entry) -> None:
+        """Take back what a message just did to the agenda, and keep the message."""
+        self._database.write(reminders.unnote, message_id, entry)
+
+    def keep_answer(self, reply_id: int) -> Change:
+        return self._kept(self._curation.keep_answer(reply_id))
+
+    def correct_answer(self, reply_id: int, correction: str) -> Change:
+        return self._kept(self._curation.correct_answer(reply_id, correction))
 
     def add_episode(self, text: str, at: datetime) -> Change:
         return self._kept(self._curation.add_episode(text, at))
@@ -75,12 +97,6 @@ class Editing(Operations):
     def unlearn(self, fact_id: int) -> None:
         """Take back a fact that was just learned, and keep its message."""
         self._database.write(facts.unlearn, fact_id)
-
-    def finish_reminder(self, memory_id: int) -> None:
-        self._database.write(reminders.mark_done, memory_id)
-
-    def put_off_reminder(self, memory_id: int) -> None:
-        self._database.write(reminders.put_off, memory_id)
 
     def _kept(self, revision: Revision) -> Change:
         if not revision.reversible:

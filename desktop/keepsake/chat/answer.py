@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from keepsake.chat import prompt, retrieval, tools
@@ -15,7 +15,7 @@ from keepsake.domain.changes import ChangeSet
 from keepsake.domain.chat import Stage, is_stored
 from keepsake.domain.errors import KeepsakeError, ModelError, NotFoundError, PromptTooLongError
 from keepsake.domain.memories import Kind, NewMemory, Origin, State, StoredMemory
-from keepsake.domain.models import ChatRequest, Message, ModelInfo, ToolCall, whole_text
+from keepsake.domain.models import ChatRequest, Embedder, Message, ModelInfo, ToolCall, whole_text
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation
 from keepsake.memory.learning.service import Learning
@@ -50,6 +50,7 @@ class Means:
 
     database: Database
     recall: Recall
+    embedder: Embedder
     reader: Reader
     learning: Learning
     before_reply: Callable[[], None]
@@ -145,7 +146,9 @@ class Answer:
         self._cancel.check()
         means, reader = self._means, self._means.reader
         budget = reader.budget(info, permitted)
-        briefing = Briefing(means.database, means.recall, self.conversation, budget, self.message)
+        briefing = Briefing(
+            means.database, means.recall, means.embedder, self.conversation, budget, self.message
+        )
         window = briefing.window
         if window.message_is_gone:
             raise NotFoundError(_("That message is no longer in the conversation."))
@@ -161,9 +164,16 @@ class Answer:
             briefing.gather(self._draft_clues(briefing, offered))
         else:
             briefing.gather()
-            if permitted and tools.search_may_help(info, window, reader, bool(briefing.matched)):
+            found = bool(briefing.matched or briefing.table)
+            if permitted and tools.search_may_help(info, window, reader, found):
                 wanted.add(tools.SEARCH)
             offered = tools.offered(info, permitted, wanted, window, reader)
+        if not info.tiny and (request := briefing.request_for_sifting()):
+            self._enter(Stage.READING)
+            self._check(briefing)
+            with suppress(RefusedError):  # The rows serve without it.
+                chunks = reader.stream(replace(request, tools=offered), self._cancel)
+                briefing.take_sifting(whole_text(chunks))
         self.conversation.layout = window.layout
         return briefing, offered
 

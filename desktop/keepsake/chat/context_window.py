@@ -6,7 +6,8 @@ from dataclasses import replace
 from keepsake.chat import prompt
 from keepsake.chat.budget import MESSAGE_OVERHEAD, Budget
 from keepsake.chat.conversation import Conversation
-from keepsake.chat.layout import Layout, Material, Quote, Quotes
+from keepsake.chat.layout import Layout, Material, Quote, Quotes, Table
+from keepsake.chat.shapes import wording
 from keepsake.domain.chat import END
 from keepsake.domain.memories import Kind, Origin, StoredMemory
 from keepsake.domain.models import Message
@@ -85,6 +86,19 @@ class Window:
         if quotes and self.message:
             self.layout = replace(self.layout, notes={**self.layout.notes, self.message.id: quotes})
 
+    def show(self, table: Table) -> None:
+        """Put this before the message, after the notes."""
+        assert self.message
+        self.layout = replace(self.layout, tables={**self.layout.tables, self.message.id: table})
+
+    def up_to_the_rows(self, ending: str) -> tuple[Message, ...]:
+        """With `ending` in place of all that follows the message's table, for the cache's sake."""
+        assert self.message
+        *earlier, last = self.messages()
+        rows = defused(self._rows(self.message.id))
+        start = last.content[: last.content.index(rows) + len(rows)]
+        return (*earlier, Message("user", f"{start}\n\n{defused(ending)}"))
+
     def messages(self) -> tuple[Message, ...]:
         system = "\n\n".join(filter(None, self._system().values()))
         return (Message("system", defused(system)), *self._turn_messages())
@@ -148,13 +162,18 @@ class Window:
             # With no turns yet, freezing the profile would only keep it out of date.
             earlier = replace(earlier or Layout(), profile=self._profile())
         answered = {turn.id for turn in kept} - {self.message.id if self.message else None}
+        earlier = earlier.with_notes_for(answered)
         return replace(
             earlier,
             instructions=tuple(sorted(instructions)),
             profile=allowed(earlier.profile),
             summary=allowed(earlier.summary),
             turns=kept,
-            notes={i: allowed(block) for i, block in earlier.notes.items() if i in answered},
+            notes={i: allowed(block) for i, block in earlier.notes.items()},
+            tables={
+                i: replace(table, rows=self.material.allowed_rows(table.rows))
+                for i, table in earlier.tables.items()
+            },
         )
 
     def _profile(self) -> Quotes:
@@ -176,8 +195,7 @@ class Window:
         turns = self.layout.turns
         history = turns[:-1] if self.message else turns
         newest = self.message.id if self.message else None
-        notes = {i: block for i, block in self.layout.notes.items() if i == newest}
-        self.layout = replace(self.layout, profile=self._profile(), notes=notes)
+        self.layout = replace(self.layout.with_notes_for({newest}), profile=self._profile())
         costs = [self.budget.cost(m.content) + MESSAGE_OVERHEAD for m in self._turn_messages()]
         costs = costs[: len(history)]
         summary_growth = max(0, self.budget.summary - self.tokens()["summary"])
@@ -189,11 +207,10 @@ class Window:
         leaving, staying = self.layout.turns[:count], self.layout.turns[count:]
         if leaving:
             self.layout = replace(
-                self.layout,
+                self.layout.with_notes_for({turn.id for turn in staying}),
                 summary=roll_up(self.layout.summary, leaving, self.material, self.budget),
                 first_turn=leaving[-1].id + 1,
                 turns=staying,
-                notes={i: block for i, block in self.layout.notes.items() if i > leaving[-1].id},
             )
 
     def _system(self) -> dict[str, str]:
@@ -233,7 +250,16 @@ class Window:
         quotes = self.layout.notes.get(turn_id, ())
         cited = any(self.material[quote.id].memory.kind == Kind.PASSAGE for quote in quotes)
         heading = prompt.phrase("turn", "cited_notes" if cited else "notes")
-        return prompt.listed(heading, self.material.lines(quotes))
+        parts = [prompt.listed(heading, self.material.lines(quotes))]
+        if table := self.layout.tables.get(turn_id):
+            asked = self.material[turn_id].memory
+            result = wording.conclusion(table, self.material, asked.at.date(), asked.text)
+            parts += [self._rows(turn_id), result]
+        return "\n\n".join(filter(None, parts))
+
+    def _rows(self, turn_id: int) -> str:
+        today = self.material[turn_id].memory.at.date()
+        return wording.rows_of(self.layout.tables[turn_id], self.material, today)
 
 
 def _told_in(fact: StoredMemory, turn_ids: set[int]) -> bool:

@@ -5,13 +5,14 @@ next one, and nothing here needs to be erased.
 """
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 from keepsake.chat import prompt
 from keepsake.chat.budget import Pace
-from keepsake.domain.memories import Kind, Span, State, StoredMemory
+from keepsake.domain.chat import Shape
+from keepsake.domain.memories import Kind, Scope, Span, State, StoredMemory
 from keepsake.memory.profile.corrected import outdated_spans
 from keepsake.text.spans import blanked, quoted, without
 from keepsake.vault.tables import containers, memories
@@ -26,7 +27,9 @@ class Quote(NamedTuple):
     spans: tuple[Span, ...] = ()
     """Empty for the whole text."""
     past: bool = False
-    """Whether it was chosen as an earlier value. A fact that becomes one later is dropped."""
+    """Whether it was chosen as history. A fact that becomes an earlier value later is dropped."""
+    later: bool = False
+    """It corrects the quote before it."""
 
     @classmethod
     def of(cls, memory: StoredMemory, spans: tuple[Span, ...] = ()) -> "Quote":
@@ -34,6 +37,29 @@ class Quote(NamedTuple):
 
 
 Quotes = tuple[Quote, ...]
+
+
+class Row(NamedTuple):
+    quote: Quote
+    day: str = ""
+    at: str = ""
+    items: tuple[Span, ...] = ()
+    """What counts, as places in the quoted words."""
+    changes: Quotes = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    shape: Shape
+    rows: tuple[Row, ...] = ()
+    first: str = ""
+    last: str = ""
+    partial: bool = False
+    """Rows that may belong did not fit."""
+
+    @property
+    def quotes(self) -> Quotes:
+        return tuple(quote for row in self.rows for quote in (row.quote, *row.changes))
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +72,20 @@ class Layout:
     turns: Quotes = ()
     notes: Mapping[int, Quotes] = field(default_factory=dict)
     """What was recalled for each message. It stays in place, to keep Ollama's cache valid."""
+    tables: Mapping[int, Table] = field(default_factory=dict)
+    """Likewise."""
 
     @property
     def noted(self) -> Quotes:
-        return tuple(quote for block in self.notes.values() for quote in block)
+        blocks = (*self.notes.values(), *(table.quotes for table in self.tables.values()))
+        return tuple(quote for block in blocks for quote in block)
+
+    def with_notes_for(self, ids: Container[int | None]) -> "Layout":
+        return replace(
+            self,
+            notes={i: block for i, block in self.notes.items() if i in ids},
+            tables={i: table for i, table in self.tables.items() if i in ids},
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +122,7 @@ class Record:
             parts["first_turn"],
             _quotes(parts["turns"]),
             {int(message): _quotes(block) for message, block in parts["notes"].items()},
+            {int(message): _table(**table) for message, table in parts.get("tables", {}).items()},
         )
         matched, pace = _quotes(saved["matched"]), Pace(**saved["pace"])
         return cls(saved["message_id"], layout, matched, saved["tokens"], saved["window"], pace)
@@ -93,9 +130,17 @@ class Record:
 
 def _quotes(saved: list[Any]) -> Quotes:
     return tuple(
-        Quote(memory_id, revision, tuple(Span(*span) for span in spans), past)
-        for memory_id, revision, spans, past in saved
+        Quote(memory_id, revision, tuple(Span(*span) for span in spans), *flags)
+        for memory_id, revision, spans, *flags in saved
     )
+
+
+def _table(shape: str, rows: list[Any], **rest: Any) -> Table:
+    read = (
+        Row(_quotes([quote])[0], day, at, tuple(Span(*span) for span in items), _quotes(changes))
+        for quote, day, at, items, changes in rows
+    )
+    return Table(Shape(shape), tuple(read), **rest)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +150,8 @@ class Source:
     """The words behind values that have since been corrected."""
     title: str = ""
     """The name of a passage's document."""
+    slips: Sequence[Span] = ()
+    """Those of the cuts that were never true."""
 
     @property
     def text(self) -> str:
@@ -116,13 +163,14 @@ class Source:
         return blanked(self.memory.text, self.cuts, " ")
 
     def words(self, quote: Quote, gap: str = " … ") -> str:
+        cuts = self.slips if quote.past else self.cuts
         if not quote.spans:
-            return self.text
-        left = self.in_place
+            return without(self.memory.text, cuts)
+        left = blanked(self.memory.text, cuts, " ")
         return quoted(left, [span for span in quote.spans if span.of(left).strip()], gap).strip()
 
     def line(self, quote: Quote) -> str:
-        return prompt.line(self.memory, self.words(quote), self.title)
+        return prompt.line(self.memory, self.words(quote), self.title, quote.later)
 
 
 class Material:
@@ -143,11 +191,14 @@ class Material:
 
     def add(self, tx: Transaction, found: Sequence[StoredMemory]) -> None:
         cuts = outdated_spans(tx, found)
+        slips = outdated_spans(tx, [memory for memory in found if cuts[memory.id]], history=True)
         documents = {m.container_id for m in found if m.kind == Kind.PASSAGE}
         titles: dict[int | None, str] = {i: containers.get(tx, i).title for i in documents if i}
         for memory in found:
             title = titles.get(memory.container_id, "")
-            self._sources[memory.id] = Source(memory, cuts[memory.id], title)
+            self._sources[memory.id] = Source(
+                memory, cuts[memory.id], title, slips.get(memory.id, [])
+            )
 
     def add_verbatim(self, found: Iterable[StoredMemory]) -> None:
         self._sources.update((memory.id, Source(memory)) for memory in found)
@@ -158,14 +209,24 @@ class Material:
             return False
         if quote.spans and source.memory.revision != quote.revision:
             return False
-        past = source.memory.state == State.SUPERSEDED
-        return past == quote.past and bool(source.words(quote).strip())
+        memory = source.memory
+        moved_on = memory.kind == Kind.SLOT and (memory.state == State.SUPERSEDED) != quote.past
+        stale = memory.scope in (Scope.ANSWER, Scope.CORRECTION) and memory.outdated
+        return not (moved_on or stale) and bool(source.words(quote).strip())
 
     def allowed(self, quotes: Iterable[Quote]) -> Quotes:
         return tuple(
             quote._replace(revision=self[quote.id].memory.revision)
             for quote in quotes
             if self.allows(quote)
+        )
+
+    def allowed_rows(self, rows: Iterable[Row]) -> tuple[Row, ...]:
+        """One that was edited goes, since its day and what counts in it may have changed."""
+        return tuple(
+            row._replace(changes=self.allowed(row.changes))
+            for row in rows
+            if self.allowed([row.quote]) == (row.quote,)
         )
 
     def lines(self, quotes: Iterable[Quote]) -> list[str]:

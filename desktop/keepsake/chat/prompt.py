@@ -6,10 +6,11 @@ from functools import cache
 from typing import Any
 
 from keepsake.domain.locations import resource
-from keepsake.domain.memories import ASSISTANT, ME, Kind, Origin, State, StoredMemory
+from keepsake.domain.memories import ASSISTANT, ME, Kind, Origin, Scope, State, StoredMemory
 from keepsake.text.words import shortened
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _LONGEST_NAME = 80
 _ENDS = 450  # Characters.
 
@@ -37,19 +38,25 @@ def today(at: datetime) -> str:
     return phrase("turn", "today", weekday=_WEEKDAYS[at.weekday()], day=_day(at))
 
 
+def day_in_words(day: date, weekday: bool = False) -> str:
+    """In English, whatever the locale, and in fewer tokens than digits take."""
+    written = f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
+    return f"{_WEEKDAYS[day.weekday()]} {written}" if weekday else written
+
+
 def citation(passage: StoredMemory, title: str) -> str:
     """The file and the place in it, such as "lease.pdf, page 3"."""
     return ", ".join(shortened(name, _LONGEST_NAME) for name in (title, passage.place) if name)
 
 
-def line(memory: StoredMemory, words: str, title: str = "") -> str:
+def line(memory: StoredMemory, words: str, title: str = "", later: bool = False) -> str:
     """One line that gives `words` of `memory`. They cannot close their quotation."""
     text = " ".join(words.split())
     if memory.kind == Kind.SLOT:
         return _fact(memory, text)
     return phrase(
         "quote",
-        _voice(memory),
+        "later" if later else _voice(memory),
         day=_day(memory.at),
         text=text.replace('"', "'"),
         speaker=shortened(memory.speaker or "", _LONGEST_NAME),
@@ -58,6 +65,8 @@ def line(memory: StoredMemory, words: str, title: str = "") -> str:
 
 
 def _voice(memory: StoredMemory) -> str:
+    if memory.scope in (Scope.ANSWER, Scope.CORRECTION):
+        return memory.scope.value
     if memory.kind != Kind.EPISODE:
         return memory.kind.value
     if memory.speaker:

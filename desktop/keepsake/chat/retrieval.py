@@ -7,12 +7,17 @@ from keepsake.chat import prompt
 from keepsake.chat.budget import Budget, Pace
 from keepsake.chat.context_window import Window
 from keepsake.chat.conversation import Conversation
-from keepsake.chat.layout import Quote, Quotes, Record
+from keepsake.chat.layout import Quote, Quotes, Record, Table
 from keepsake.chat.prompt import request_in
+from keepsake.chat.shapes import sifting
+from keepsake.chat.shapes.filling import Filling
 from keepsake.domain.arguments import storable
+from keepsake.domain.chat import Shape
 from keepsake.domain.memories import Container, Kind, Recalled, State, StoredMemory
-from keepsake.domain.models import ChatRequest, Message
+from keepsake.domain.models import ChatRequest, Embedder, Message
 from keepsake.domain.translation import _
+from keepsake.memory.agenda.following import FOLLOWED
+from keepsake.memory.agenda.listing import History
 from keepsake.memory.pipeline import store_document
 from keepsake.memory.recall.service import Recall
 from keepsake.models.json_reply import first_object
@@ -20,7 +25,7 @@ from keepsake.text.control_tokens import defused
 from keepsake.text.sentences import questions_in
 from keepsake.text.words import normalised, shortened
 from keepsake.vault.database import Database
-from keepsake.vault.tables import conversations, lineage, memories
+from keepsake.vault.tables import agenda, conversations, lineage, memories
 from keepsake.vault.tables.documents import passage_ids
 from keepsake.vault.tables.transaction import Transaction
 
@@ -37,6 +42,9 @@ _LONGEST_QUERY = 1000
 _SHARES_OF_ROOM = 4  # No one memory takes more than its share, since the best hit may be wrong.
 _LEAST_SHARE = 36  # Tokens. With fewer, a sentence of ordinary length would be cut.
 _AMPLE_SHARE = 170  # Room that few hits leave over is not filled with more of their text than this.
+_ROOM_WITH_A_TABLE = 1.3  # About 18 rows, where there is room for ten quotations.
+_CONCLUSION = 60  # Tokens.
+_BESIDE_A_TABLE = 2
 MOST_CLUES = 4
 _LONGEST_CLUE = 100
 _LONGEST_QUESTION = 400
@@ -58,6 +66,9 @@ class Gathering:
 
     def search(self, query: str, limit: int | None = None) -> list[Quote]:
         """What is relevant and is not among the window's own turns, best first."""
+        return _relevant(self.hits(query, limit))
+
+    def hits(self, query: str, limit: int | None = None) -> list[Recalled]:
         limit = limit or max(_HITS, self._window.budget.recall // _TOKENS_A_HIT)
         turns = self._window.layout.turns
         context = [self._words(turn) for turn in turns[-_CONTEXT_TURNS - 1 : -1]]
@@ -67,7 +78,7 @@ class Gathering:
             context=[shortened(text, _LONGEST_QUERY) for text in context],
             exclude=[turn.id for turn in turns if not turn.spans or turn is turns[-1]],
         )
-        return _relevant(hit for hit in hits if self._adds_something(hit.memory))[:limit]
+        return [hit for hit in hits if hit.relevant and self._adds_something(hit.memory)][:limit]
 
     def in_documents(
         self, query: str, documents: Sequence[Container], just_attached: bool
@@ -94,23 +105,39 @@ class Gathering:
         """The quotations that fit in `tokens`, and those that matched but are already in view."""
         window = self._window
         wanted = _once_each(found)
-        self._database.read(window.material.load, [quote.id for quote in wanted])
+        corrections = self._corrections(wanted)
+        ids = [*(quote.id for quote in wanted), *corrections.values()]
+        self._database.read(window.material.load, ids)
         in_view = {*window.layout.noted, *window.layout.instructions}
         said = {normalised(query)}
         share = max(tokens // max(1, min(shares, len(wanted))), _LEAST_SHARE)
         share = min(share, max(tokens // shares, _AMPLE_SHARE))
-        fresh, earlier = [], []
+        fresh: list[Quote] = []
+        earlier: list[Quote] = []
         for untrimmed in window.material.allowed(wanted):
             quote = self._trimmed(untrimmed, query, min(share, tokens - self._framing(untrimmed)))
             if quote is None or (words := normalised(self._words(quote))) in said:
                 continue
             said.add(words)
-            if quote in in_view:
-                earlier.append(quote)
-            elif (cost := window.line_cost(quote)) <= tokens:
-                fresh.append(quote)
+            pair = [quote]
+            if later := window.material.get(corrections.get(quote.id, 0)):
+                change = self._trimmed(Quote.of(later.memory)._replace(later=True), query, share)
+                pair += window.material.allowed(filter(None, [change]))
+                said.update(normalised(self._words(each)) for each in pair)
+            if in_view.issuperset(pair):
+                earlier += pair
+            elif (cost := sum(map(window.line_cost, pair))) <= tokens:
+                fresh = [each for each in fresh if each.id != pair[-1].id] + pair
                 tokens -= cost
         return tuple(fresh), tuple(earlier)
+
+    def _corrections(self, quotes: Sequence[Quote]) -> dict[int, int]:
+        """For each message that arranged something, the last one that changed it."""
+        ids = {quote.id for quote in quotes}
+        if not any(each.act in FOLLOWED for each in self._database.read(agenda.statements_in, ids)):
+            return {}
+        found = self._database.read(History).corrections(ids)
+        return {message_id: later[-1] for message_id, later in found.items() if later}
 
     def _adds_something(self, memory: StoredMemory) -> bool:
         window = self._window
@@ -144,6 +171,7 @@ class Briefing:
         self,
         database: Database,
         recall: Recall,
+        embedder: Embedder,
         conversation: Conversation,
         budget: Budget,
         message: StoredMemory,
@@ -155,6 +183,8 @@ class Briefing:
         self._question = request_in(message.text)
         self.window = Window(database, conversation, budget, message)
         self.gathering = Gathering(database, recall, self.window)
+        self._filling = Filling(database, recall, embedder, self.window, self._question)
+        self.table: Table | None = None
         self.matched: Quotes = ()
         self._consulted: list[int] = []
 
@@ -186,8 +216,11 @@ class Briefing:
             return
         attached, earlier = self._database.read(self._documents)
         room = window.budget.reading if attached or drafted else window.budget.recall
+        hits = [self.gathering.hits(query) for query in (*_parts(question), *drafted)]
+        if not attached:
+            room, hits = self._make_table(room, hits)
         room = window.make_room(room)
-        rankings = [self.gathering.search(query) for query in (*_parts(question), *drafted)]
+        rankings = list(map(_relevant, hits))
         found = [
             *self.gathering.in_documents(question, attached, just_attached=True),
             *interleaved(
@@ -197,8 +230,49 @@ class Briefing:
         news = window.within(window.new_facts(), room // 3)
         room -= sum(map(window.line_cost, news))
         fresh, in_view = self.gathering.fit(found, " ".join([question, *drafted]), room)
-        self.matched = (*fresh, *in_view)
+        self.matched = (*(self.table.quotes if self.table else ()), *fresh, *in_view)
         window.note(tuple(dict.fromkeys((*fresh, *news))))
+
+    def request_for_sifting(self) -> ChatRequest | None:
+        """None unless there is something to count or to put in order."""
+        if not self.table or self.table.shape not in sifting.SIFTED or len(self.table.rows) < 2:
+            return None
+        asked = shortened(self._question, _LONGEST_QUESTION)
+        what = prompt.phrase("sifting", self.table.shape)
+        ending = prompt.phrase("sifting", "request", question=asked, what=what)
+        return ChatRequest(self.window.up_to_the_rows(ending), _REPLY_TOKENS, schema=sifting.SCHEMA)
+
+    def take_sifting(self, reply: str) -> None:
+        assert self.table
+        self.table = sifting.sifted(self.table, self.window.material, reply)
+        self.window.show(self.table)
+
+    def _make_table(
+        self, room: int, hits: list[list[Recalled]]
+    ) -> tuple[int, list[list[Recalled]]]:
+        """Gives the room that is left, and the hits that the table leaves anything to add."""
+        window = self.window
+        whole = window.make_room(int(room * _ROOM_WITH_A_TABLE) + _CONCLUSION) - _CONCLUSION
+        # Beside a table of their own life, a file or an earlier answer has to be plainly on it.
+        besides = [h for h in hits[0] if h.strong and _is_not_a_message(h.memory)][:_BESIDE_A_TABLE]
+        before = window.free()
+        self.table = table = self._filling.table(whole - _AMPLE_SHARE * bool(besides), hits[0])
+        if table is None:
+            return room, hits
+        window.show(table)
+        if table.shape not in (Shape.LIMITS, Shape.AGENDA):
+            hits = [besides]
+        shown = {quote.id for quote in table.quotes}
+        fresh = [
+            [
+                h
+                for h in each
+                if h.memory.id not in shown and not shown.intersection(h.memory.sources[-1:])
+                if h.memory.kind != Kind.PASSAGE or h.strong or table.shape == Shape.LIMITS
+            ]
+            for each in hits
+        ]
+        return max(0, min(room, whole - (before - window.free()))), fresh
 
     def record(self, pace: Pace, tool_tokens: int) -> Record:
         window = self.window
@@ -213,6 +287,10 @@ class Briefing:
         attached = conversations.attached_to(tx, self._message.id)
         known = conversations.attached_in(tx, self._conversation.id, _MOST_DOCUMENTS)
         return attached, [document for document in known if document not in attached]
+
+
+def _is_not_a_message(memory: StoredMemory) -> bool:
+    return memory.kind == Kind.PASSAGE or (memory.kind == Kind.SUMMARY and memory.edited)
 
 
 def store_as_document(tx: Transaction, message_id: int) -> None:

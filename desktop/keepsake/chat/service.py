@@ -14,7 +14,7 @@ from keepsake.chat.trial import Examiner
 from keepsake.domain.chat import Draft
 from keepsake.domain.errors import PromptTooLongError, VaultClosedError
 from keepsake.domain.memories import StoredMemory
-from keepsake.domain.models import ChatChunk, ChatModel, ChatRequest, Message
+from keepsake.domain.models import ChatChunk, ChatModel, ChatRequest, Embedder, Message
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation
 from keepsake.memory import pipeline
@@ -34,6 +34,7 @@ class Chat:
         self,
         database: Database,
         recall: Recall,
+        embedder: Embedder,
         model: ChatModel,
         trials: Trials,
         learning: Learning,
@@ -42,7 +43,7 @@ class Chat:
         self._database = database
         self._reader = Reader(database, model)
         self.examiner = Examiner(model, self._reader, trials)
-        self._means = Means(database, recall, self._reader, learning, before_reply)
+        self._means = Means(database, recall, embedder, self._reader, learning, before_reply)
         self._conversations: dict[int, StoredConversation] = {}
         self._answering: set[Answer] = set()
         self._progress = threading.Condition()

@@ -2,13 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
 from keepsake.chat import prompt
 from keepsake.chat.conversation import Conversation
-from keepsake.chat.layout import Quote, Quotes, Record, Source
-from keepsake.domain.chat import END, Given, PromptView, Stretch, Turn, is_stored
+from keepsake.chat.layout import Material, Quote, Quotes, Record, Source, Table
+from keepsake.chat.shapes import sifting
+from keepsake.chat.shapes.wording import counts_occasions
+from keepsake.domain.chat import (
+    END,
+    Given,
+    PromptView,
+    Shape,
+    ShownRow,
+    ShownTable,
+    Stretch,
+    Turn,
+    is_stored,
+)
 from keepsake.domain.memories import Kind, Origin, State, StoredMemory
-from keepsake.vault.tables import containers, conversations, lineage, memories, reviews
+from keepsake.memory.agenda.following import FOLLOWED
+from keepsake.memory.agenda.listing import History
+from keepsake.memory.agenda.reminders import entry_of
+from keepsake.text.amounts import totals
+from keepsake.text.slots import REMINDER
+from keepsake.vault.tables import agenda, containers, conversations, lineage, memories, reviews
 from keepsake.vault.tables.transaction import Transaction
 
 
@@ -31,8 +49,13 @@ def turns(tx: Transaction, conversation: Conversation, found: Sequence[StoredMem
     stored = [memory.id for memory in found if is_stored(memory.id)]
     concerns = reviews.concerns(tx, stored)
     facts = [fact for fact in lineage.derived_from(tx, stored) if _is_news(fact)]
+    is_arranging = any(each.act in FOLLOWED for each in agenda.statements_in(tx, stored))
+    noted = History(tx).noted() if is_arranging else []
     shown = []
     for memory in found:
+        # A repeat adds evidence to a fact, and only its first source taught it.
+        taught = [fact for fact in facts if fact.sources[0] == memory.id]
+        reminders = [f for f in taught if f.slot == REMINDER and f.state == State.ACTIVE]
         turn = Turn(
             memory.id,
             memory.origin,
@@ -41,9 +64,13 @@ def turns(tx: Transaction, conversation: Conversation, found: Sequence[StoredMem
             memory.pasted,
             memory.incomplete,
             concerns.get(memory.id),
-            # A repeat adds evidence to a fact, and only its first source taught it.
-            tuple(_steady(fact) for fact in facts if fact.sources[0] == memory.id),
+            tuple(_steady(fact) for fact in taught if fact not in reminders),
             tuple(conversations.attached_to(tx, memory.id)),
+            noted=(
+                *map(entry_of, reminders),
+                *(e for e in noted if (e.source, *e.changes)[-1].memory_id == memory.id),
+            ),
+            is_wrong=memory.state == State.MISTAKEN,
         )
         if memory.origin == Origin.ASSISTANT:
             turn = _with_given(tx, turn, conversation.record_of(tx, memory.id))
@@ -73,7 +100,9 @@ def _with_given(tx: Transaction, turn: Turn, record: Record | None) -> Turn:
     if record is None:  # A reply from a restored export keeps only the ids that it was given.
         quotes = tuple(map(Quote.of, lineage.given_to(tx, turn.id)))
         return replace(turn, matched=_given(tx, quotes) or None)
-    matched = {quote.id: quote for quote in record.matched}
+    table = record.layout.tables.get(record.message_id)
+    in_table = table.quotes if table else ()
+    matched = {quote.id: quote for quote in record.matched if quote not in in_table}
     # A fact from the profile block may be behind an answer without having matched the question.
     said = turn.text.casefold()
     for fact in memories.get_many(tx, (quote.id for quote in record.layout.profile)):
@@ -83,8 +112,37 @@ def _with_given(tx: Transaction, turn: Turn, record: Record | None) -> Turn:
         turn,
         matched=_given(tx, tuple(matched.values())),
         has_record=True,
+        table=_shown(tx, table, record) if table else None,
         abridged=bool(record.layout.turns[-1].spans),
     )
+
+
+def _shown(tx: Transaction, table: Table, record: Record) -> ShownTable:
+    """From the present words, so that a total leaves out what has been forgotten since."""
+    material = Material(None)
+    material.load(tx, [record.message_id, *(quote.id for quote in table.quotes)])
+    rows = material.allowed_rows(table.rows)
+    counted = [row for row in rows if row.items]
+    asked, results = material.get(record.message_id), []
+    if counted and table.shape == Shape.SUM:
+        results = totals(sifting.payments(counted, material))
+    elif counted and table.shape == Shape.COUNT:
+        by_row = asked and counts_occasions(asked.text)
+        results = [str(len(counted) if by_row else len(sifting.members(counted, material)))]
+    shown = (
+        ShownRow(
+            replace(
+                _one(tx, quote, material[quote.id].memory), words=material[quote.id].words(quote)
+            ),
+            date.fromisoformat(row.day) if row.day and quote is row.quote else None,
+            row.at,
+            tuple(sifting.items_of(row, material)) if quote is row.quote else (),
+        )
+        for row in counted or rows
+        for quote in (row.quote, *row.changes)
+    )
+    unsifted = table.shape in sifting.SIFTED and not counted
+    return ShownTable(table.shape, tuple(shown), tuple(results), table.partial or unsifted)
 
 
 def _given(

@@ -18,6 +18,7 @@ class Area(StrEnum):
     REVIEW = auto()
     FORGOTTEN = auto()
     ERASING = auto()  # The last traces of what was forgotten are due to go, or have gone.
+    AGENDA = auto()
     INDEX = auto()
     JOBS = auto()
     ACTIVITY = auto()

@@ -1,9 +1,10 @@
 """Conversations as the user sees them."""
 
 from dataclasses import dataclass
-from datetime import datetime
-from enum import Enum, auto
+from datetime import date, datetime
+from enum import Enum, StrEnum, auto
 
+from keepsake.domain.agenda import Entry
 from keepsake.domain.memories import Container, Kind, Memory, Origin, Span, StoredMemory
 from keepsake.domain.review import Concern
 
@@ -24,10 +25,11 @@ class ConversationEntry:
     id: int
     title: str
     opening: str
-    """The start of the first message, if there is no title. Read afresh, it cannot outlive it."""
+    """With no title, the start of the first messages. Read afresh, it cannot outlive them."""
     updated_at: datetime
     match: int | None = None
     """The newest turn that a search found."""
+    pinned: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,39 @@ class Given:
     citation: str
     """The file and page of a passage."""
     changed: bool
+
+
+class Shape(StrEnum):
+    """Of an answer. All but the last are labels in resources/learning/questions.txt."""
+
+    LIST = auto()
+    COUNT = auto()
+    SUM = auto()
+    LATEST = auto()
+    TIMELINE = auto()
+    AGENDA = auto()
+    TASKS = auto()
+    ABOUT = auto()
+    LIMITS = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class ShownRow:
+    given: Given
+    day: date | None
+    at: str
+    items: tuple[str, ...]
+    """The words in it that count."""
+
+
+@dataclass(frozen=True, slots=True)
+class ShownTable:
+    shape: Shape
+    rows: tuple[ShownRow, ...]
+    results: tuple[str, ...]
+    """The totals, or the count."""
+    partial: bool
+    """Some rows may be missing, or not belong."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +93,10 @@ class Turn:
     has_record: bool = False
     abridged: bool = False
     """Whether the message that this answers was too long for the window."""
+    table: ShownTable | None = None
+    noted: tuple[Entry, ...] = ()
+    """What the message put on the agenda, or changed there."""
+    is_wrong: bool = False
 
 
 class Stage(Enum):

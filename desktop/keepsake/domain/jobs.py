@@ -6,7 +6,7 @@ from enum import IntEnum, StrEnum
 
 
 class JobKind(StrEnum):
-    INTAKE = "intake"  # Embed a memory, and screen it if it is not screened.
+    INTAKE = "intake"  # Embed a memory, screen it if it is not screened, and note its statements.
     LEARN = "learn"  # Find a message's facts at once, without the chat model.
     LEARN_WITH_MODEL = "learn_with_model"  # Have the chat model read it too.
     SUMMARISE = "summarise"  # The target is a conversation or a document.

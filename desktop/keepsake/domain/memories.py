@@ -41,11 +41,16 @@ class Scope(StrEnum):
     """What a summary is a digest of."""
 
     CONVERSATION = "conversation"
+    DAY = "day"
+    WEEK = "week"
     MONTH = "month"
+    PERSON = "person"
     TOPIC = "topic"
     DOCUMENT = "document"
     REFLECTION = "reflection"
     NOTE = "note"  # Written by the user, from no source.
+    ANSWER = "answer"  # A question, and the reply that the user kept.
+    CORRECTION = "correction"  # A question, and what the user said in place of a wrong reply.
 
 
 class Span(NamedTuple):
@@ -86,6 +91,7 @@ class StoredMemory(Memory):
     valid_until: datetime | None = None
     due_on: date | None = None
     expires_on: date | None = None
+    schedule: str | None = None
     scope: Scope | None = None
     label: str | None = None
     importance: float = 0.5
@@ -130,6 +136,8 @@ class Recalled:
     reasons: tuple[str, ...]
     relevant: bool = True
     """Whether it is worth the model's time, and not merely the best of a bad lot."""
+    strong: bool = False
+    """Whether it is clearly on the question's subject."""
 
     def public(self) -> Hit:
         return Hit(self.memory.public(), self.score, self.reasons)
@@ -155,6 +163,7 @@ class Container:
     updated_at: datetime
     learnable: bool
     distrusted: bool
+    pinned: bool = False
 
 
 def fact_text(subject: str, slot: str, value: str) -> str:

@@ -6,8 +6,8 @@ from typing import Literal
 from keepsake.domain.errors import InvalidInputError
 from keepsake.domain.translation import _, plural
 
-Format = Literal["json", "markdown", "csv"]
-FORMATS: tuple[Format, ...] = ("json", "markdown", "csv")
+Format = Literal["json", "markdown", "csv", "ics"]
+FORMATS: tuple[Format, ...] = ("json", "markdown", "csv", "ics")
 
 
 @dataclass(frozen=True, slots=True)

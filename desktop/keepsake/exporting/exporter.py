@@ -14,7 +14,7 @@ from keepsake.domain.meter import Meter
 from keepsake.domain.transfer import FORMATS
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation, OnProgress, in_background
-from keepsake.exporting import keepsake_json, markdown, profile_csv
+from keepsake.exporting import agenda_ics, keepsake_json, markdown, profile_csv
 from keepsake.vault.database import Database
 from keepsake.vault.file.disk import flush_to_disk
 
@@ -43,7 +43,7 @@ def export(
             if format == "markdown":
                 _write_folder(database, draft, meter)
             else:
-                write = keepsake_json.write if format == "json" else profile_csv.write
+                write = {"json": keepsake_json, "csv": profile_csv, "ics": agenda_ics}[format].write
                 with _new_file(draft) as file:
                     write(database, file, meter)
                     file.flush()

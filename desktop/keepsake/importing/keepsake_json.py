@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, TypeVar
 
+from keepsake.domain.agenda import Schedule
 from keepsake.domain.arguments import storable
 from keepsake.domain.memories import (
     Container,
@@ -139,7 +140,7 @@ _CONTAINER_FIELDS: Readers = {
     "kind": ContainerKind,
     **dict.fromkeys(("key", "title", "provider", "location"), _text),
     **dict.fromkeys(("created_at", "updated_at"), _time),
-    **dict.fromkeys(("learnable", "distrusted"), _flag),
+    **dict.fromkeys(("learnable", "distrusted", "pinned"), _flag),
 }
 _MEMORY_FIELDS: Readers = {
     "kind": Kind,
@@ -148,6 +149,7 @@ _MEMORY_FIELDS: Readers = {
     "scope": Scope,
     "importance": _share,
     **dict.fromkeys(("due_on", "expires_on"), date.fromisoformat),
+    "schedule": lambda text: Schedule.from_json(_text(text)).to_json(),
     "pasted": lambda spans: tuple(map(_span, spans)),
     **dict.fromkeys(("id", "container_id"), _id),
     **dict.fromkeys(("revision", "uses"), _number),

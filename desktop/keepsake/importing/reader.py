@@ -128,7 +128,7 @@ class Reader:
             FILE,
             f"{FILE}:{source.location}",
             source.title,
-            source.modified,
+            plain.own_date(source.title, sections) or source.modified,
             sections,
             source.location,
             source.stamp,

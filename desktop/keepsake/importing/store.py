@@ -32,7 +32,7 @@ from keepsake.memory.forgetting.erasing import (
 from keepsake.text.sentences import split_into_passages
 from keepsake.text.words import normalised
 from keepsake.vault.database import Database
-from keepsake.vault.tables import containers, decisions, jobs, memories, reviews, transfer
+from keepsake.vault.tables import agenda, containers, decisions, jobs, memories, reviews, transfer
 from keepsake.vault.tables.transaction import Transaction
 from keepsake.vault.tables.transfer import KnownPassage
 
@@ -56,6 +56,7 @@ class Item(NamedTuple):
     place: str | None = None
     answers: str | None = None
     """For a reply, the key of the user's message."""
+    schedule: str | None = None
 
 
 def _weight_of(text: str) -> int:
@@ -280,12 +281,13 @@ def _passages(document: Document) -> list[Item]:
     items = []
     repeats: Counter[str] = Counter()
     for section in document.sections:
+        schedule = section.schedule.to_json() if section.schedule else None
         for text in split_into_passages(section.text):
             key = digest(section.place, text)
             repeats[key] += 1
-            items.append(
-                Item(f"{key}.{repeats[key]}", Origin.DOCUMENT, text, section.at, section.place)
-            )
+            item = Item(f"{key}.{repeats[key]}", Origin.DOCUMENT, text, section.at, section.place)
+            items.append(item._replace(schedule=schedule))
+            schedule = None
     return items
 
 
@@ -312,6 +314,10 @@ def _conclude(
     if stored is None:
         return ()
     transfer.record_version(tx, stored.id, version, document.stamp)
+    # Here, so that a calendar imported before there was an agenda joins it when imported again.
+    agenda.set_schedules(
+        tx, stored.id, {item.key: item.schedule for item in items if item.schedule}
+    )
     if not before:
         return (stored.id,)
     passages = transfer.passages(tx, stored.id)

@@ -32,6 +32,7 @@ from keepsake.domain.memories import (
 )
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation
+from keepsake.memory.agenda.noting import Noting
 from keepsake.memory.checks import store_checked
 from keepsake.memory.learning.service import Learning
 from keepsake.memory.recall.service import Recall
@@ -97,7 +98,12 @@ def store_document(tx: Transaction, title: str, text: str, key: str) -> Containe
 
 
 def steps(
-    database: Database, recall: Recall, screening: Screening, learning: Learning, upkeep: Upkeep
+    database: Database,
+    recall: Recall,
+    screening: Screening,
+    noting: Noting,
+    learning: Learning,
+    upkeep: Upkeep,
 ) -> list[Step]:
     """The first that has work runs first, so what is admitted is learned before more comes in."""
 
@@ -105,6 +111,7 @@ def steps(
         found = database.read(memories.get_many, [job.target for job in batch])
         recall.index(found)
         screening.screen([memory for memory in found if not memory.screened], batch[0].priority)
+        noting.note(found)
 
     return [
         Step(JobKind.LEARN, learning.learn, batch=32),

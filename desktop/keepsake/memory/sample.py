@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from keepsake.domain.agenda import Act, Statement
 from keepsake.domain.jobs import JobKind, Priority
 from keepsake.domain.locations import data_folder, resource
 from keepsake.domain.memories import ContainerKind, Kind, NewMemory, Origin, Span, State
@@ -18,11 +19,11 @@ from keepsake.domain.work import Cancellation
 from keepsake.memory import follow_up
 from keepsake.memory.checks import store_checked
 from keepsake.memory.profile import facts
-from keepsake.memory.upkeep.roll_ups import RollUps
+from keepsake.memory.upkeep.journal import Journal
 from keepsake.memory.upkeep.summaries import Summaries
-from keepsake.text.sentences import sentences
+from keepsake.text.sentences import asks, sentences
 from keepsake.vault.database import Database
-from keepsake.vault.tables import containers, jobs, lineage, memories, reviews
+from keepsake.vault.tables import agenda, containers, jobs, lineage, memories, reviews
 from keepsake.vault.tables.transaction import Transaction
 
 PASSPHRASE = "sample"
@@ -42,7 +43,7 @@ def fill(database: Database) -> None:
     for job in queued:
         Summaries(database, model=None).summarise(job, Cancellation())
     database.write(jobs.finish, queued)
-    RollUps(database).refresh(Cancellation())
+    Journal(database, embedder=None, model=None).refresh(Cancellation())
 
 
 def _store(tx: Transaction, sample: Entry) -> None:
@@ -73,6 +74,8 @@ def _store_conversation(tx: Transaction, talk: Entry, known: dict[str, int]) -> 
         reply = store_checked(tx, replace(answer, sources=(message.id,)))
         lineage.record_given(tx, reply.id, [known[value] for value in turn.get("given", [])])
         follow_up.summarise_again(tx, [message], Priority.IMPORT)
+        told = [span for span in sentences(message.text) if not asks(span.of(message.text))]
+        agenda.put_statements(tx, [], [Statement(message.id, span, Act.REPORT) for span in told])
         for fact in turn.get("facts", []):
             known[fact["value"]] = _store_fact(tx, fact, message.id, known)
         for subject, slot, value in turn.get("suggested", []):

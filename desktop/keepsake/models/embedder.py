@@ -8,6 +8,7 @@ import atexit
 import base64
 import hashlib
 import math
+import os
 import threading
 import time
 from collections import OrderedDict
@@ -211,7 +212,7 @@ def slices(texts: Sequence[bytes], size: int) -> Iterator[list[bytes]]:
 
 def _key(text: bytes, network: str) -> bytes:
     """A hash, so that the cache outlives no text."""
-    return hashlib.blake2b(text, digest_size=16, salt=b"tags" if network else b"").digest()
+    return hashlib.blake2b(os.fsencode(network) + b"\0" + text, digest_size=16).digest()
 
 
 _embedders: dict[str, LocalEmbedder] = {}

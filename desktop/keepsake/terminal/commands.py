@@ -18,7 +18,7 @@ from keepsake.text.secrets import masked
 from keepsake.text.words import shortened
 
 _LINE = 300
-_FORMATS: dict[str, Format] = {".json": "json", ".csv": "csv"}
+_FORMATS: dict[str, Format] = {".json": "json", ".csv": "csv", ".ics": "ics"}
 
 
 def run(options: Namespace) -> int:

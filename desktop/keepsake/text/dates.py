@@ -1,6 +1,7 @@
 """The days that a text refers to, counted from the day on which it was said."""
 
 import calendar
+import locale
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,6 +18,7 @@ from keepsake.text.languages import (
     any_of,
     cue,
     languages_in,
+    numbered_groups,
     section,
     whole_word,
 )
@@ -26,8 +28,12 @@ Days = tuple[date, date]
 _Parts = dict[str, Any]
 """What a form's blanks were filled with, as numbers: {"month": 3, "day": 14}."""
 
-_SATURDAY = 5
+_SATURDAY, _MONTHS = 5, 12
+_MONTH_FIRST = ("US", "PH", "CN", "TW", "JP", "KR", "United States", "China", "Japan", "Korea")
+"""Regions, as Unix and as Windows name them."""
 _YEARS_TO_A_LEAP_DAY = 8
+_HALF_A_WEEK, _HALF_A_MONTH = 4, 15
+_LONGEST_AHEAD = 330  # Days. A date with no year that lies further off has just passed.
 
 
 class Tense(Enum):
@@ -46,6 +52,8 @@ class Period(NamedTuple):
     """The text named no year, so the nearest one was taken."""
     day: date | None = None
     """The one day that it stands for, if any: "in two weeks" does, and "in March" does not."""
+    bare: str = ""
+    """ "weekday" or "day", if that is all that it gives."""
 
 
 def periods(
@@ -59,6 +67,27 @@ def periods(
         with suppress(ValueError, OverflowError, KeyError):
             found.append(_period(_parts(match, languages), Span(*match.span()), today, tense))
     return found
+
+
+def days_ahead(text: str, today: date, near: date | None = None) -> list[Period]:
+    """The single days to come that `text` names. A bare "Friday" or "the 9th" is the one `near`."""
+    found = periods(text, today, Tense.FUTURE)
+    if near:
+        anchors = [max(today, near - timedelta(days)) for days in (_HALF_A_WEEK, _HALF_A_MONTH)]
+        by_week, by_month = (periods(text, anchor, Tense.FUTURE) for anchor in anchors)
+        found = [
+            {"weekday": weekly, "day": monthly}.get(period.bare, period)
+            for period, weekly, monthly in zip(found, by_week, by_month, strict=False)
+        ]
+    return [
+        each
+        for each in found
+        if each.day and each.day >= today and not _has_just_passed(each, today)
+    ]
+
+
+def _has_just_passed(period: Period, today: date) -> bool:
+    return period.any_year and (period.first - today).days > _LONGEST_AHEAD
 
 
 def take_day(text: str, today: date, language: str) -> tuple[date | None, str]:
@@ -79,6 +108,12 @@ def calendar_words(languages: Languages = ENGLISH) -> frozenset[str]:
 
 
 def _period(parts: _Parts, span: Span, today: date, tense: Tense) -> Period:
+    if "first" in parts:
+        parts = parts | _day_and_month(parts["first"], parts["second"])
+    if "rolling" in parts:
+        away = parts["step"] * parts.get("count", 1)
+        first, last = sorted([today, _day_away(parts["unit"], away, today) or today])
+        return Period(first, last, span)
     if "phrase" in parts or "unit" in parts:
         step: int = parts.get("step", 0)
         unit, away = parts.get("phrase") or (parts["unit"], parts.get("count", step))
@@ -95,7 +130,18 @@ def _period(parts: _Parts, span: Span, today: date, tense: Tense) -> Period:
     else:
         first, last = _in_likeliest_year(parts, today, tense)
         any_year = parts["lead"] is None if "lead" in parts else True
-    return Period(first, last, span, any_year, first if first == last else None)
+    bare = "".join(parts) if len(parts) == 1 else ""
+    return Period(first, last, span, any_year, first if first == last else None, bare)
+
+
+def _day_and_month(first: int, second: int) -> _Parts:
+    """Of "3/4". Where either order makes a date, the computer's region decides."""
+    region = re.split("[_-]", locale.getlocale(locale.LC_TIME)[0] or locale.getlocale()[0] or "")[
+        -1
+    ]
+    if second > _MONTHS or (first <= _MONTHS and region in _MONTH_FIRST):
+        return {"month": first, "day": second}
+    return {"day": first, "month": second}
 
 
 def _in_likeliest_year(parts: _Parts, today: date, tense: Tense) -> Days:
@@ -164,7 +210,9 @@ def _weekday(parts: _Parts, today: date, tense: Tense) -> date:
         return today + timedelta(ahead + 7 * parts["week_step"])
     if step == -1:
         return today - timedelta(-ahead % 7 or 7)
-    if step == 1 or tense == Tense.FUTURE:
+    if step == 1:  # That of next week, even if there is one still to come in this.
+        return today + timedelta(ahead + 7)
+    if tense == Tense.FUTURE:
         return today + timedelta(ahead % 7 or 7)
     if tense == Tense.PAST and "step" not in parts:
         return today - timedelta(-ahead % 7)
@@ -176,15 +224,15 @@ def _parts(match: re.Match[str], languages: Languages) -> _Parts:
     for group, written in match.groupdict().items():
         if written:
             name, word = group.rstrip("0123456789"), written.lower()
-            meaning = _meanings(languages).get(name, {}).get(word)
-            if meaning is None and name not in ("lead", "ago"):
+            meaning = meanings(languages).get(name, {}).get(word)
+            if meaning is None and name not in ("lead", "ago", "rolling"):
                 meaning = int(word)
             parts[name] = meaning
     return parts
 
 
 @cache
-def _meanings(languages: Languages) -> dict[str, dict[str, Any]]:
+def meanings(languages: Languages) -> dict[str, dict[str, Any]]:
     """For each part of a time, what its words stand for."""
     plural = ("weekday", "season", "unit", "step", "phrase")
     found = {name: _table(f"{name}s", languages) for name in plural}
@@ -211,13 +259,14 @@ def _table(name: str, languages: Languages) -> dict[str, Any]:
 @cache
 def _pattern(languages: Languages, terse: bool) -> re.Pattern[str]:
     numerals = any_of(*(word for word in _table("numbers", languages) if not word.isascii()))
-    blanks = {name: f"(?P<{name}>{any_of(*known)})" for name, known in _meanings(languages).items()}
+    blanks = {name: f"(?P<{name}>{any_of(*known)})" for name, known in meanings(languages).items()}
     blanks |= {
         "day": "(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?",
         "day_numeral": f"(?P<day>[0-3]?[0-9]|{numerals})",
         "month": f"(?P<month>{any_of(*_table('months', languages))})",
         "month_number": "(?P<month>[01]?[0-9])",
         "month_numeral": f"(?P<month>[01]?[0-9]|{numerals})",
+        "numeric": "(?P<first>[0-3]?[0-9])/(?P<second>[0-3]?[0-9])",
         "year": "(?P<year>(?:19|20)[0-9][0-9])",
         "lead": f"(?P<lead>{any_of(*_table('leads', languages))})",
         "count": f"(?P<count>[0-9]{{1,3}}|{any_of(*_table('numbers', languages))})",
@@ -225,7 +274,5 @@ def _pattern(languages: Languages, terse: bool) -> re.Pattern[str]:
     time = section("time", languages)
     lists = [*time["forms"], *(time["terse_forms"] if terse else ()), ["{phrase}"]]
     forms = "|".join(form for each in lists for form in each)
-    filled, numbers = re.sub(r"\{([a-z_]+)\}", lambda blank: blanks[blank[1]], forms), count()
-    # A group's name may stand only once, so each gets a number.
-    pattern = re.sub(r"\(\?P<(\w+)>", lambda group: f"(?P<{group[1]}{next(numbers)}>", filled)
+    pattern = numbered_groups(re.sub(r"\{([a-z_]+)\}", lambda blank: blanks[blank[1]], forms))
     return re.compile(whole_word(f"(?:{pattern})", also="0-9"), re.IGNORECASE)

@@ -7,9 +7,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from keepsake.domain.memories import Span
+from keepsake.text import relations
+from keepsake.text.clauses import clauses
 from keepsake.text.first_person import is_first_person
+from keepsake.text.languages import cue
 from keepsake.text.names import particulars
-from keepsake.text.sentences import asks, sentence_ends, sentences, split_sentences
+from keepsake.text.sentences import asks, sentence_ends, sentences, split_sentences, table_header
 from keepsake.text.spans import merged, quoted, shifted
 from keepsake.text.terms import Term, content_stems, stem, terms_of
 from keepsake.text.words import SPACED_WORD, folded, has_cjk, shortened, words
@@ -24,6 +27,8 @@ _WORTH_KEEPING = 0.3  # Of the best sentence's score.
 _QUESTION_WEIGHT = 0.6  # A question names a topic, but a statement tells something about it.
 _PARTICULAR_WEIGHT = 0.25  # For each of two names or numbers, and for being about the speaker.
 _ALREADY_SAID = 0.2  # What is left of a word's weight once a chosen sentence has it.
+_OVERRUN = 1.5
+_HEADLINE = 50  # Characters.
 _LEAD_IN = 32  # Characters kept before a place that would otherwise be out of sight.
 _IN_SIGHT = 110
 _WORD = re.compile(SPACED_WORD)
@@ -43,9 +48,9 @@ def excerpt(text: str, query: str, max_characters: int, likeness: Likeness) -> t
         scores[: len(alike)] = [max(0.0, each) ** 2 for each in alike]
     scores = [max(own, _FOLLOWING * last) for own, last in zip(scores, [0, *scores], strict=False)]
     best, *others = sorted(range(len(spans)), key=lambda index: -scores[index])
-    if len(sentence := spans[best].of(text)) > max_characters:
-        return (shifted(_best_stretch(sentence, terms, max_characters), spans[best].start),)
-    kept = [spans[best]]
+    if len(spans[best].of(text)) > max_characters:
+        return (_best_clauses(text, spans[best], terms, max_characters),)
+    kept = [spans[best], *filter(None, [table_header(text, spans[best].start)])]
     for index in others:
         if scores[index] < _WORTH_KEEPING * scores[best]:
             break
@@ -107,9 +112,30 @@ def most_telling(
 def extract(texts: Sequence[str], max_characters: int) -> str:
     """A summary made of the texts' own sentences, which therefore cannot invent."""
     every = (shortened(each, LONGEST_SENTENCE) for text in texts for each in split_sentences(text))
-    lines = list(dict.fromkeys(map(_closed, every)))
+    lines = list(dict.fromkeys(closed(each) for each in every if leaning_word(each) is None))
     chosen = most_telling(lines, [len(line) + 1 for line in lines], max_characters + 1)
     return " ".join(lines[index] for index in chosen)
+
+
+def headline(text: str) -> str:
+    """A title from the first sentence that has a subject, less its greeting and its "can you"."""
+    for sentence in sentences(text):
+        parts = [part for part in clauses(text, sentence) if content_stems(part.of(text))]
+        if parts and terms_of(sentence.of(text)):
+            fitting = [part for part in parts if part.end - parts[0].start <= _HEADLINE]
+            said = Span(parts[0].start, (fitting or parts[:1])[-1].end).of(text)
+            title = cue("preamble").sub("", said).rstrip(".,!。！， ") or said
+            return title[0].upper() + title[1:]
+    return text.partition("\n")[0]
+
+
+def leaning_word(text: str) -> Span | None:
+    """A "he" or "she" that comes before anyone is named, and so leans on what went before."""
+    found = cue("third", "person").search(text)
+    before = text[: found.start()] if found else ""
+    if not found or relations.words_in(before) or particulars(before, opening=True):
+        return None
+    return Span(*found.span())
 
 
 def abridged(text: str, characters: int) -> tuple[Span, Span]:
@@ -162,8 +188,22 @@ def line_from(text: str, place: int, limit: int) -> str:
     return "…" + shortened(text[start:], limit - 1)
 
 
+def _best_clauses(text: str, sentence: Span, terms: Sequence[Term], size: int) -> Span:
+    """Half a clause may say something else, so one is cut only if it is far too long."""
+    parts = clauses(text, sentence)
+    scores = word_scores([part.of(text) for part in parts], terms)
+    first = last = scores.index(max(scores))
+    if len(clause := parts[first].of(text)) > _OVERRUN * size:
+        return shifted(_best_stretch(clause, terms, size), parts[first].start)
+    while first and parts[last].end - parts[first - 1].start <= size:
+        first -= 1
+    while last + 1 < len(parts) and parts[last + 1].end - parts[first].start <= size:
+        last += 1
+    return Span(parts[first].start, parts[last].end)
+
+
 def _best_stretch(sentence: str, terms: Sequence[Term], size: int) -> Span:
-    """The part of an over-long sentence that has the most of the query."""
+    """The part of an over-long clause that has the most of the query."""
     starts = [*range(0, len(sentence) - size, max(size // 3, 1)), len(sentence) - size]
     scores = word_scores([sentence[start : start + size] for start in starts], terms)
     top = max(scores)
@@ -183,7 +223,7 @@ def _standing(sentence: str) -> float:
     return (1 + _PARTICULAR_WEIGHT * merits) * (_QUESTION_WEIGHT if asks(sentence) else 1)
 
 
-def _closed(line: str) -> str:
+def closed(line: str) -> str:
     """With a full stop, so that two chat messages do not read as one sentence."""
     if not line[-1].isalnum():
         return line

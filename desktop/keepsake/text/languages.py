@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from functools import cache
+from itertools import count
 from typing import Any
 
 from keepsake.domain.locations import resource
@@ -83,6 +84,12 @@ def languages_in(text: str, known: str = "") -> Languages:
 def either(*patterns: str) -> str:
     """One group of alternatives. Line breaks, and the indentation after them, are dropped."""
     return "(?:{})".format(_LINE_BREAK.sub("", "|".join(patterns)))
+
+
+def numbered_groups(pattern: str) -> str:
+    """A group's name may stand only once, so each gets a number."""
+    numbers = count()
+    return re.sub(r"\(\?P<(\w+)>", lambda group: f"(?P<{group[1]}{next(numbers)}>", pattern)
 
 
 def any_of(*literals: str) -> str:

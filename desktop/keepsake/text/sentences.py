@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from keepsake.domain.memories import (
     PASSAGE_CHARACTERS,
@@ -28,6 +29,8 @@ _LETTERS_IN_A_CHARACTER = 3  # A Chinese character costs as many tokens as three
 _CJK_PASSAGE_CHARACTERS = 400  # As many tokens, in a script with no spaces.
 _SHORTEST_SHARE = 0.3  # A break earlier than this would leave a scrap, so a weaker one is used.
 _VISIBLE = re.compile(r"\S")
+_LINE = re.compile(r".+")
+_CELL = " | "
 
 
 def sentence_ends(text: str, start: int, end: int) -> Iterator[Span]:
@@ -101,14 +104,29 @@ def _size(text: str) -> int:
 
 
 def split_into_passages(text: str) -> Iterator[str]:
-    """Consecutive pieces of `text`, cut at a paragraph where possible. Only space is lost."""
-    position = 0
+    """Consecutive pieces of `text`, cut at a paragraph where possible. Only space is lost.
+
+    A table that goes on in the next piece takes its header along.
+    """
+    position, header = 0, ""
     while first := _VISIBLE.search(text, position):
-        window = text[first.start() : first.start() + PASSAGE_CHARACTERS + 1]
+        window = header + text[first.start() : first.start() + PASSAGE_CHARACTERS + 1]
         limit = _CJK_PASSAGE_CHARACTERS if _size(window) > 2 * len(window) else PASSAGE_CHARACTERS
         length = len(window) if len(window) <= limit else _best_break(window[:limit])
         yield window[:length].rstrip()
-        position = first.start() + length
+        position = first.start() + length - len(header)
+        found = table_header(window, length) if length < len(window) else None
+        is_short = found and len(found.of(window)) < limit * _SHORTEST_SHARE - 1
+        header = f"{found.of(window)}\n" if found and is_short else ""
+
+
+def table_header(text: str, place: int) -> Span | None:
+    """The first row of the table that has a later row at `place`."""
+    lines = [Span(*line.span()) for line in _LINE.finditer(text)]
+    rows = list(
+        takewhile(lambda line: _CELL in line.of(text), [e for e in lines if e.start <= place][::-1])
+    )
+    return rows[-1] if len(rows) > 1 else None
 
 
 def _best_break(window: str) -> int:
@@ -119,4 +137,11 @@ def _best_break(window: str) -> int:
 
     marks = sentence_ends(window, earliest, len(window))
     stops = [mark.end for mark in marks if mark.of(window) != "\n" and mark.end < len(window)]
-    return (after(r"\n\s*\n") or stops or after(r"\n") or after(r"[\s，、；]") or [len(window)])[-1]
+    return (
+        after(r"\n\s*\n")
+        or after(r"\| *\n")
+        or stops
+        or after(r"\n")
+        or after(r"[\s，、；]")
+        or [len(window)]
+    )[-1]

@@ -74,6 +74,7 @@ def content_stems(text: str) -> frozenset[str]:
 def terms_of(text: str) -> list[Term]:
     """For searching. Only its own languages' lists apply: "die" is empty in German alone."""
     kept, stop = _parted(cue("pleasantry").sub(" ", text)), stop_words(languages_in(text))
+    kept = cue("particles", "stop", ("ko",)).sub("", kept)
     return _weighted(kept, [word for word in words(kept) if word not in stop])
 
 

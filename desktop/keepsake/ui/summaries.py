@@ -1,12 +1,12 @@
 """The Summaries panel."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from keepsake.domain.browsing import Filter, Listed, SummaryKey
+from keepsake.domain.browsing import Listed, SummaryKey
 from keepsake.domain.changes import Change
 from keepsake.domain.clock import from_stored, local_time
 from keepsake.domain.memories import Kind, Scope
@@ -19,7 +19,7 @@ from keepsake.ui.memory_list.page import Listing, MemoryPage, Shelf
 from keepsake.ui.memory_list.rows import Heading, Outline, Row
 from keepsake.ui.memory_list.wording import capitalised, memory_row, month_text, number
 
-_ENTRY_LINES = 9  # Enough for the longest summary that upkeep writes.
+_ENTRY_LINES = 14  # Enough for the longest summary that upkeep writes.
 _ENTRY_LENGTH = 1100
 
 
@@ -32,7 +32,10 @@ class SummariesPage(MemoryPage[Listing]):
         self.shelf = Tabs(
             _("Show"), {Shelf.ALL: _("All"), Shelf.PINNED: _("Pinned"), Shelf.FADED: _("Faded")}
         )
-        self.grouping = Tabs(_("Group"), {Scope.MONTH: _("By month"), Scope.TOPIC: _("By topic")})
+        self.grouping = Tabs(
+            _("Group"),
+            {Scope.MONTH: _("By date"), Scope.PERSON: _("By person"), Scope.TOPIC: _("By topic")},
+        )
         self.grouping.currentChanged.connect(self.reload)
         self.arrange_panel(self.add_button, self.shelf, row(self.shelf, None, self.grouping))
 
@@ -44,9 +47,7 @@ class SummariesPage(MemoryPage[Listing]):
             summaries = self.browse.summaries(wanted)
             if grouping == Scope.MONTH:
                 return Listing(by_month(summaries))
-            members = self.browse.topic_members()
-            topics = self.browse.summaries(Filter(kinds=wanted.kinds, among=list(members)))
-            return Listing(by_topic(summaries, topics, members))
+            return Listing(by_label(summaries, grouping))
 
         return work
 
@@ -56,12 +57,14 @@ class SummariesPage(MemoryPage[Listing]):
         self.bar.show_total(total.format(count=number(count)))
         self.say_empty(
             _("Your journal is still empty"),
-            _("When it is idle, Keepsake sums up each conversation, month and topic here."),
+            _("When it is idle, Keepsake writes up your days, people and topics here."),
             self.shelf.chosen(),
         )
 
     def describe(self, item: Listed, words: str) -> Row:
         shown = replace(memory_row(item, words, _ENTRY_LENGTH), icon="")
+        if not words:  # A journal has a line for each entry.
+            shown = replace(shown, text=item.memory.text[:_ENTRY_LENGTH].replace("\n", "\u2028"))
         if item.memory.scope == self._grouped_by:  # The heading above it gives its name.
             return replace(shown, title=shown.note, note="", when="", featured=True)
         return shown
@@ -87,30 +90,14 @@ class AddNoteForm(Form):
 
 def by_month(summaries: Sequence[SummaryKey]) -> Outline:
     months: dict[str, list[int]] = defaultdict(list)
-    topics = []
     for summary in summaries:
-        if summary.scope == Scope.TOPIC:
-            topics.append(summary.id)
-        elif summary.scope == Scope.MONTH and summary.label:
+        if summary.scope == Scope.MONTH and summary.label:
             months[summary.label].insert(0, summary.id)
-        else:
+        elif summary.scope not in (Scope.PERSON, Scope.TOPIC):
             months[f"{local_time(from_stored(summary.at)):%Y-%m}"].append(summary.id)
-    sections = [(Heading(month_text(month)), months[month]) for month in sorted(months)[::-1]]
-    return Outline([*sections, (Heading(_("Topics")), topics)])
+    return Outline((Heading(month_text(month)), months[month]) for month in sorted(months)[::-1])
 
 
-def by_topic(
-    summaries: Sequence[SummaryKey], topics: Sequence[SummaryKey], members: Mapping[int, list[int]]
-) -> Outline:
-    """`topics` are all of them, so that a summary keeps its heading when they are filtered out."""
-    unplaced = {summary.id: position for position, summary in enumerate(summaries)}
-    sections = []
-    for topic in topics:
-        inside = sorted(unplaced.keys() & members.get(topic.id, ()), key=unplaced.__getitem__)
-        ids = [key for key in (topic.id, *inside) if unplaced.pop(key, None) is not None]
-        sections.append((Heading(capitalised(topic.label or "")), ids))
-    months = [summary.id for summary in summaries if summary.scope == Scope.MONTH]
-    others = [key for key in unplaced if summaries[unplaced[key]].scope != Scope.MONTH]
-    return Outline(
-        [*sections, (Heading(_("Everything else")), others), (Heading(_("Months")), months)]
-    )
+def by_label(summaries: Sequence[SummaryKey], scope: Scope) -> Outline:
+    own = (summary for summary in summaries if summary.scope == scope)
+    return Outline((Heading(capitalised(each.label or "")), [each.id]) for each in own)

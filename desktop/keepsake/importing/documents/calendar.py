@@ -3,16 +3,18 @@
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from keepsake.domain.agenda import Schedule
 from keepsake.domain.clock import system_clock
 from keepsake.domain.transfer import Skipped
-from keepsake.domain.translation import _, plural
+from keepsake.domain.translation import _
 from keepsake.importing.files.decoding import decode
 from keepsake.importing.files.findings import Section, UnreadableError
+from keepsake.text.schedules import describe, weekday_name
 from keepsake.text.words import shortened
 
 _COMPONENT = re.compile(
@@ -26,8 +28,7 @@ _TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++$(?!\n[ \t])", re.MULTILINE)
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError, OverflowError, OSError)
 _NAME_CHARACTERS = 80
 _MOST_LISTED = 12
-_WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
-_WORDED = {"FREQ", "INTERVAL", "BYDAY", "BYMONTHDAY", "BYMONTH", "COUNT", "UNTIL", "WKST"}
+_FREQUENCIES = ("DAILY", "WEEKLY", "MONTHLY", "YEARLY")
 
 
 def read(data: bytes) -> Iterator[Section | Skipped]:
@@ -115,12 +116,55 @@ class _Entry:
         text = "\n".join([*lines, self._text("DESCRIPTION")])
         if self._start is None:
             return Section(text)
-        return Section(text, self._day(self._start), self._local(self._start))
+        start = self._local(self._start)
+        return Section(text, self._day(self._start), start, self._schedule(start, changes))
+
+    def _schedule(self, start: datetime, changes: list[Any]) -> Schedule | None:
+        """None for what is cancelled or done, and for a diary's entry."""
+        if self._is_over() or self._fields.name == "VJOURNAL":
+            return None
+        is_timed, end = isinstance(self._start, datetime), self._end()
+        moved = [_Entry(change, self._home) for change in changes]
+        added = [self._wall(at) for at in self._dates("RDATE")]
+        added += [self._wall(each._start) for each in moved if each._start and not each._is_over()]
+        dropped = [*self._dates("EXDATE"), *(change["RECURRENCE-ID"].dt for change in changes)]
+        return Schedule(
+            start.date(),
+            start.time() if is_timed else None,
+            max(0, (self._local(end) - start) // timedelta(minutes=1)) if end else 0,
+            (getattr(self._zone, "key", None) or f"{start:%z}") if is_timed else "",
+            next(map(self._rule, self._all("RRULE")), ""),
+            tuple(added),
+            tuple(self._wall(at).date() for at in dropped),
+            is_task=self._fields.name == "VTODO",
+        )
+
+    def _rule(self, rule: Any) -> str:
+        """One that repeats within a day would flood the agenda, which shows only its start."""
+        if str(rule["FREQ"][0]).upper() not in _FREQUENCIES:
+            return ""
+        parts = {name: ",".join(map(str, values)) for name, values in rule.items()}
+        for until in rule.get("UNTIL", []):
+            last = self._wall(until)
+            parts["UNTIL"] = (
+                f"{last:%Y%m%d}T{last if isinstance(until, datetime) else time.max:%H%M%S}"
+            )
+        within_a_day = ("BYHOUR", "BYMINUTE", "BYSECOND")
+        return ";".join(f"{name}={parts[name]}" for name in parts if name not in within_a_day)
+
+    def _is_over(self) -> bool:
+        return self._text("STATUS").upper() in ("CANCELLED", "COMPLETED")
+
+    def _wall(self, at: date) -> datetime:
+        """An all-day series keeps to the days that are written, in whatever zone."""
+        if isinstance(at, datetime) and not isinstance(self._start, datetime):
+            return at.replace(tzinfo=None)
+        return self._local(at).replace(tzinfo=None)
 
     def _when(self) -> str:
         start, end = self._start, self._end()
         assert start is not None
-        first = f"{_weekday_name(start.weekday())} {self._day(start)}"
+        first = f"{weekday_name(start.weekday())} {self._day(start)}"
         if not isinstance(start, datetime):
             last = self._day(end - timedelta(days=1)) if end and end != start else self._day(start)
             days = first if last <= self._day(start) else f"{first} – {last}"
@@ -158,8 +202,11 @@ class _Entry:
         return self._local(at).date().isoformat()
 
     def _days(self, name: str) -> list[str]:
+        return [self._day(at) for at in self._dates(name)]
+
+    def _dates(self, name: str) -> list[date]:
         values = [value.dt for listed in self._all(name) for value in listed.dts]
-        return [self._day(value[0] if isinstance(value, tuple) else value) for value in values]
+        return [value[0] if isinstance(value, tuple) else value for value in values]
 
     def _all(self, name: str) -> list[Any]:
         values = self._fields.get(name, [])
@@ -172,69 +219,3 @@ class _Entry:
 def _listed(values: list[str]) -> str:
     """Years of exceptions would crowd out the event itself, so the latest are kept."""
     return "; ".join(values if len(values) <= _MOST_LISTED else ["…", *values[-_MOST_LISTED:]])
-
-
-def _weekday_name(number: int) -> str:
-    names = _("Monday, Tuesday, Wednesday, Thursday, Friday, Saturday, Sunday")
-    return names.split(", ")[number]
-
-
-def describe(rule: Mapping[str, list[Any]], day_text: Callable[[date], str]) -> str:
-    """Such as "every 2 weeks, on Monday, until 2026-06-01". Rare parts stay as they are written."""
-    rule = dict(rule.items())
-    days = [str(day) for day in rule.get("BYDAY", [])]
-    if len(days) == 1 and len(rule.get("BYSETPOS", [])) == 1:  # Outlook's "second Tuesday".
-        days = [f"{rule.pop('BYSETPOS')[0]}{days[0][-2:]}"]
-    parts = [_frequency(str(rule["FREQ"][0]), int(rule.get("INTERVAL", [1])[0]))]
-    details = [
-        (_("on {days}"), [_weekday(day) for day in days]),
-        (_("on {days}"), [_day_of_month(int(day)) for day in rule.get("BYMONTHDAY", [])]),
-        (_("in {months}"), [_month_name(int(month)) for month in rule.get("BYMONTH", [])]),
-    ]
-    for phrase, values in details:
-        if listed := ", ".join(values):
-            parts.append(phrase.format(days=listed, months=listed))
-    for count in rule.get("COUNT", []):
-        parts.append(plural("once", "{count} times", count).format(count=count))
-    parts += [_("until {day}").format(day=day_text(day)) for day in rule.get("UNTIL", [])]
-    parts += [f"{name}={','.join(map(str, rule[name]))}" for name in sorted(rule.keys() - _WORDED)]
-    return ", ".join(parts)
-
-
-def _frequency(unit: str, count: int) -> str:
-    return {
-        "SECONDLY": plural("every second", "every {count} seconds", count),
-        "MINUTELY": plural("every minute", "every {count} minutes", count),
-        "HOURLY": plural("every hour", "every {count} hours", count),
-        "DAILY": plural("every day", "every {count} days", count),
-        "WEEKLY": plural("every week", "every {count} weeks", count),
-        "MONTHLY": plural("every month", "every {count} months", count),
-        "YEARLY": plural("every year", "every {count} years", count),
-    }[unit.upper()].format(count=count)
-
-
-def _weekday(code: str) -> str:
-    name = _weekday_name(_WEEKDAYS.index(code[-2:].upper()))
-    if not code[:-2]:
-        return name
-    number = int(code[:-2])
-    phrases = {
-        1: _("the first {weekday}"),
-        2: _("the second {weekday}"),
-        3: _("the third {weekday}"),
-        4: _("the fourth {weekday}"),
-        -1: _("the last {weekday}"),
-    }
-    return phrases.get(number, "{weekday} ({number:+})").format(weekday=name, number=number)
-
-
-def _day_of_month(number: int) -> str:
-    return _("the last day") if number == -1 else _("day {number}").format(number=number)
-
-
-def _month_name(number: int) -> str:
-    names = _(
-        "January, February, March, April, May, June, July, August, September, October, "
-        "November, December"
-    )
-    return dict(enumerate(names.split(", "), 1))[number]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import ClassVar, NamedTuple
 
+from keepsake.domain.agenda import Schedule
 from keepsake.domain.clock import local_time
 from keepsake.domain.errors import InvalidInputError
 from keepsake.domain.memories import ContainerKind, Origin
@@ -45,6 +46,7 @@ class Section(NamedTuple):
     text: str
     place: str | None = None
     at: datetime | None = None
+    schedule: Schedule | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,25 +1,17 @@
 """Changes to the profile that only the user makes: merging, denying and amending."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from datetime import date
 
 from keepsake.domain.arguments import required_text
 from keepsake.domain.errors import InvalidInputError
-from keepsake.domain.memories import ME, Kind, State, StoredMemory, is_current_fact
+from keepsake.domain.memories import Kind, State, StoredMemory, is_current_fact
 from keepsake.domain.translation import _
-from keepsake.memory.checks import rewrite_checked, store_checked
+from keepsake.memory.checks import rewrite_checked
 from keepsake.memory.profile import facts, subjects, timeline
-from keepsake.text import slots
 from keepsake.vault.tables import memories
 from keepsake.vault.tables.transaction import Transaction
 
 _AMENDED = ("subject", "slot", "value", "text", "importance", "valid_until")
-
-
-def add_reminder(tx: Transaction, text: str, day: date) -> int:
-    new = replace(facts.draft(ME, slots.REMINDER, text, tx.now), due_on=day, edited=True)
-    return store_checked(tx, new).id
 
 
 def merge(tx: Transaction, ids: Sequence[int], value: str) -> int:

@@ -2,14 +2,14 @@
 
 import weakref
 from collections.abc import Callable, Sequence
-from datetime import date, datetime
+from datetime import datetime
 from functools import partial
 
 from keepsake.domain.arguments import required_text
 from keepsake.domain.changes import Area, ChangeSet
 from keepsake.domain.memories import ContainerKind, Kind, NewMemory, Origin, Scope, State
 from keepsake.domain.translation import _
-from keepsake.memory.curation import people, profile, texts
+from keepsake.memory.curation import answers, people, profile, texts
 from keepsake.memory.curation.revisions import Revision, Step, overtaken, recorded
 from keepsake.memory.profile import facts
 from keepsake.vault.database import Database
@@ -42,11 +42,14 @@ class Curation:
 
     def add_fact(self, subject: str, slot: str, value: str) -> Revision:
         parts = [required_text(part).strip() for part in (subject, slot, value)]
-        return self._change_facts(lambda tx: facts.set_by_hand(tx, *parts).id)
+        return self.change_facts(lambda tx: facts.set_by_hand(tx, *parts).id)
 
-    def add_reminder(self, text: str, day: date) -> Revision:
-        text = required_text(text).strip()
-        return self._change_facts(lambda tx: profile.add_reminder(tx, text, day))
+    def keep_answer(self, reply_id: int) -> Revision:
+        return self._write(lambda tx: answers.keep(tx, reply_id))
+
+    def correct_answer(self, reply_id: int, correction: str) -> Revision:
+        correction = required_text(correction).strip()
+        return self._write(lambda tx: answers.correct(tx, reply_id, correction))
 
     def add_episode(self, text: str, at: datetime | None = None) -> Revision:
         """Something that happened, kept in one conversation with the user's other notes."""
@@ -89,19 +92,19 @@ class Curation:
     def merge(self, ids: Sequence[int], value: str) -> Revision:
         """The first of these facts stays, with `value` and the evidence of them all."""
         value = required_text(value).strip()
-        return self._change_facts(lambda tx: profile.merge(tx, ids, value))
+        return self.change_facts(lambda tx: profile.merge(tx, ids, value))
 
     def move(self, ids: Sequence[int], subject: str, relation: str = "") -> Revision:
         subject = required_text(subject).strip()
-        return self._change_facts(lambda tx: people.move(tx, ids, subject, relation.strip()))
+        return self.change_facts(lambda tx: people.move(tx, ids, subject, relation.strip()))
 
     def rename_subject(self, old: str, new: str, relation: str = "") -> Revision:
         new = required_text(new).strip()
-        return self._change_facts(lambda tx: people.rename(tx, old, new, relation.strip()))
+        return self.change_facts(lambda tx: people.rename(tx, old, new, relation.strip()))
 
     def deny(self, ids: Sequence[int]) -> Revision:
         """Mark facts as never true."""
-        return self._change_facts(lambda tx: profile.deny(tx, ids))
+        return self.change_facts(lambda tx: profile.deny(tx, ids))
 
     def pin(self, ids: Sequence[int], pinned: bool = True) -> Revision:
         """A pinned memory never fades, so pinning restores one that has."""
@@ -122,8 +125,8 @@ class Curation:
     def redo(self, revision: Revision) -> None:
         self._replay(lambda: revision.redo)
 
-    def _change_facts(self, change: Callable[[Transaction], int | None]) -> Revision:
-        return self._write(lambda tx: recorded(tx, change))
+    def change_facts(self, change: Callable[..., int | None], *arguments: object) -> Revision:
+        return self._write(lambda tx: recorded(tx, lambda tx: change(tx, *arguments)))
 
     def _write(self, change: Callable[[Transaction], Revision]) -> Revision:
         def write(tx: Transaction) -> Revision:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from keepsake.domain.forgetting import Choice, Part, Plan, Removal
-from keepsake.domain.memories import ME, Kind, Origin, Span, State, StoredMemory
+from keepsake.domain.memories import ME, Kind, Origin, Scope, Span, State, StoredMemory
 from keepsake.domain.review import Verdict
 from keepsake.memory.forgetting.repeats import Echo, Repeats, is_users_own, removal_of, titles_with
 from keepsake.memory.learning.rules import by_rule
@@ -116,7 +116,10 @@ class _Walk:
             return self._fact_falls(memory, gone)
         if memory.kind != Kind.SUMMARY:
             return bool(gone)
-        if not is_users_own(memory):
+        if not is_users_own(memory) or memory.scope in (
+            Scope.ANSWER,
+            Scope.CORRECTION,
+        ):  # A total quotes nothing.
             return True
         self._kept[memory.id] = memory
         return sum(each.memory.kind != Kind.SUMMARY for each in gone) == len(memory.sources)

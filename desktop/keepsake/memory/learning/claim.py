@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from enum import Enum, IntEnum, StrEnum, auto
 
+from keepsake.domain.agenda import Schedule
 from keepsake.domain.memories import Span
 from keepsake.domain.people import Person
 
@@ -56,5 +57,9 @@ class Claim:
     """Taken for granted by a question, as the dog is by "how old is my dog?"."""
     corrects: bool = False
     """Its message apologises for a slip, so a value that it replaces was never true."""
-    due_on: date | None = None
+    schedule: Schedule | None = None
     expires_on: date | None = None
+
+    @property
+    def due_on(self) -> date | None:
+        return self.schedule.day if self.schedule else None

@@ -14,8 +14,8 @@ from keepsake.memory.learning.reading import Note
 from keepsake.memory.learning.scene import Scene
 from keepsake.memory.learning.tagger import KIN, PERSON
 from keepsake.memory.profile import people, timeline
-from keepsake.text import measures, relations, slots
-from keepsake.text.spans import overlap
+from keepsake.text import dates, measures, relations, slots
+from keepsake.text.spans import blanked, overlap
 from keepsake.text.terms import content_words, stem
 from keepsake.text.words import SPACED_WORD, has_cjk, has_words
 
@@ -36,7 +36,9 @@ def proposals(
     for note in notes:
         label = " ".join(note.label.lower().replace("_", " ").split())
         person = scene.cast.meant_by(note.who, scene.text)
-        if language("en").word("ending").fullmatch(note.value):  # "Noor | marriage | over"
+        when = [period.span for period in dates.periods(note.value, scene.today)]
+        if language("en").word("ending").fullmatch(blanked(note.value, when, " ").strip()):
+            # "Noor | marriage | over last year"
             note = replace(note, value=f"{note.who} {label}", stance=Stance.ENDED)
         if fact := _known_fact(note, label, known, person):
             yield from _change_to(fact, note, scene)

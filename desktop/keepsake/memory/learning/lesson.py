@@ -30,8 +30,8 @@ from keepsake.vault.database import Database
 from keepsake.vault.tables import facts, lineage
 from keepsake.vault.tables.transaction import Transaction
 
-_LONGEST_READ = 6000  # Characters. Nobody types more about themselves in one message.
-_ROLE_PLAY_TURNS = 60  # How long a game is taken to last if the user never calls it off.
+LONGEST_READ = 6000  # Characters. Nobody types more about themselves in one message.
+ROLE_PLAY_TURNS = 60  # How long a game is taken to last if the user never calls it off.
 _TURNS_READ, _PEOPLE_SHOWN = 4, 2
 _MOST_KNOWN, _MOST_SEARCHED = 6, 24
 """Facts that the model is shown, each of which costs it a second, and facts to choose them from."""
@@ -56,8 +56,8 @@ class Background:
         if message.speaker:
             name = subjects.subject_name(tx, shortened(message.speaker, subjects.LONGEST_NAME // 2))
             me = Person(name, name)
-        turns = facts.turns_before(tx, message, _ROLE_PLAY_TURNS)
-        said = [message.text[:_LONGEST_READ], *(t.text[:400] for t in turns[-_TURNS_READ:])]
+        turns = facts.turns_before(tx, message, ROLE_PLAY_TURNS)
+        said = [message.text[:LONGEST_READ], *(t.text[:400] for t in turns[-_TURNS_READ:])]
         taught = [m for m in lineage.derived_from(tx, [message.id]) if m.kind == Kind.SLOT]
         return cls(me, turns, people.in_text(tx, " ".join(said), me.subject), taught)
 
@@ -70,13 +70,13 @@ class Lesson:
         self._embedder = embedder
         self._is_saved = is_adopted_note(message)
         self._text = (in_first_person(message.text) if self._is_saved else message.text)[
-            :_LONGEST_READ
+            :LONGEST_READ
         ]
         self._requests: list[Claim] = []
         own = own_words(self._text, message.pasted)
         unread = []
         for span in [] if message.speaker else readable(own):  # They ask it of each other.
-            request, start = requests.request_in(own, self._text, span, message.at.date())
+            request, start = requests.request_in(own, self._text, span, message.at)
             self._requests += [request] if request else []
             unread.append(Span(span.start + start, span.end))
         turns = background.turns

@@ -4,8 +4,9 @@ import io
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import onnx
@@ -79,21 +80,22 @@ class Example(NamedTuple):
 
 
 class Network(nn.Module):  # type: ignore[misc]  # PyTorch is not type-checked here.
-    def __init__(self, embedder: Any) -> None:
+    def __init__(self, embedder: Any, outputs: int, raw: bool) -> None:
         super().__init__()
+        self.raw = raw
         inputs = embedder.embeddings
         places = inputs.position_embeddings.weight[:_MOST_TOKENS]
         self.places = nn.Parameter((places + inputs.token_type_embeddings.weight[0]).detach())
         self.norm, self.layers = inputs.LayerNorm, embedder.encoder.layer[:_LAYERS]
-        self.scores = nn.Linear(places.shape[1], len(LABELS) + 3)
+        self.scores = nn.Linear(places.shape[1], outputs)
 
     def forward(self, vectors: Tensor) -> Tensor:
-        """Logits while it trains, and chances afterwards."""
+        """Logits while it trains or if `raw`, and else the tagger's chances."""
         states = self.norm(vectors + self.places[: vectors.shape[1]])
         for layer in self.layers:
             states = layer(states)
         scores = self.scores(states)
-        if self.training:
+        if self.training or self.raw:
             return scores
         return torch.cat([scores[..., :-3].softmax(-1), scores[..., -3:].sigmoid()], -1)
 
@@ -203,59 +205,68 @@ def train_judges(embedder: Embedder) -> None:
 
 
 class Trainer:
-    def __init__(self, lines: Sequence[str], pairs: Sequence[Pair]) -> None:
+    def __init__(self, outputs: int, raw: bool = False) -> None:
         torch.manual_seed(0)
         folder = embedder_folder(DEFAULT_EMBEDDER)
         assert folder, "Run `keepsake setup` first."
-        self._lines, self._pairs = lines, pairs
-        self._dice, self._sorts = random.Random(0), labelled("sorts")
-        self._encoder = OriginalEncoder(folder, attn_implementation="eager")
-        embedder = self._encoder.model[0].auto_model
+        self.encoder = OriginalEncoder(folder, attn_implementation="eager")
+        embedder = self.encoder.model[0].auto_model
         self._table = embedder.embeddings.word_embeddings.weight.detach()
-        self.network = Network(embedder)
+        self._network = Network(embedder, outputs, raw)
 
-    def train(self, phase: Phase) -> None:
-        batches = [batch for _epoch in range(phase.epochs) for batch in self._epoch(phase.share)]
-        *body, weights, bias = self.network.train().parameters()
+    def ids(self, text: str) -> list[int]:
+        return list(self.encoder.model.tokenizer(text)["input_ids"])
+
+    def fit(
+        self,
+        batches: Sequence[Sequence[Example]],
+        rates: tuple[float, float],
+        loss: Callable[[Tensor, Tensor], Tensor],
+    ) -> None:
+        *body, weights, bias = self._network.train().parameters()
         optimiser = torch.optim.AdamW([{"params": body}, {"params": [weights, bias]}], fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(
-            optimiser, list(phase.rates), len(batches), pct_start=0.06, anneal_strategy="linear"
+            optimiser, list(rates), len(batches), pct_start=0.06, anneal_strategy="linear"
         )
         for batch in batches:
-            scores = self.network(self._table[torch.tensor([each.ids for each in batch])])
+            scores = self._network(self._table[torch.tensor([each.ids for each in batch])])
             optimiser.zero_grad()
-            _loss(scores, torch.tensor([each.targets for each in batch]), phase.weight).backward()
-            nn.utils.clip_grad_norm_(self.network.parameters(), 5)
+            (loss(scores, torch.tensor([each.targets for each in batch])) / _BATCH).backward()
+            nn.utils.clip_grad_norm_(self._network.parameters(), 5)
             optimiser.step()
             schedule.step()
 
-    def export(self) -> None:
-        _export(self.network.eval(), self._table[:8][None])
+    def export(self, path: Path) -> None:
+        traced = io.BytesIO()
+        torch.onnx.export(
+            self._network.eval(),
+            (self._table[:8][None],),
+            traced,
+            input_names=["vectors"],
+            dynamic_axes={"vectors": {1: "tokens"}},
+            opset_version=17,
+            dynamo=False,
+        )
+        model = onnx.load_from_string(traced.getvalue())
+        quantise(model)
+        path.write_bytes(model.SerializeToString())
 
-    def _epoch(self, share: float) -> list[list[Example]]:
-        dice, pairs = self._dice, self._pairs
-        lines = (_varied(line, self._sorts, dice) for line in self._lines if dice.random() < share)
-        examples = [each for line in lines for each in _examples(line, self._encoder)]
-        for fact, sentence, ends in (*pairs, *_unrelated(pairs, self._lines, dice)):
-            ids = self._encoder.model.tokenizer(tagger.pair(fact, sentence))["input_ids"]
+
+def train_tagger(lines: Sequence[str], pairs: Sequence[Pair]) -> None:
+    trainer, dice, sorts = Trainer(len(LABELS) + 3), random.Random(0), labelled("sorts")
+
+    def epoch(share: float) -> list[list[Example]]:
+        chosen = (varied(line, sorts, dice) for line in lines if dice.random() < share)
+        examples = [each for line in chosen for each in _examples(line, trainer.encoder)]
+        for fact, sentence, ends in (*pairs, *_unrelated(pairs, lines, dice)):
+            ids = trainer.ids(tagger.pair(fact, sentence))
             examples.append(Example(ids, [(_PAIRED, False, ends)] * len(ids)))
-        return _batches(examples, dice)
+        return batched(examples, dice)
 
-
-def _export(network: Network, example: Tensor) -> None:
-    traced = io.BytesIO()
-    torch.onnx.export(
-        network,
-        (example,),
-        traced,
-        input_names=["vectors"],
-        dynamic_axes={"vectors": {1: "tokens"}},
-        opset_version=17,
-        dynamo=False,
-    )
-    model = onnx.load_from_string(traced.getvalue())
-    quantise(model)
-    tagger.NETWORK.write_bytes(model.SerializeToString())
+    for phase in PHASES:
+        batches = [batch for _epoch in range(phase.epochs) for batch in epoch(phase.share)]
+        trainer.fit(batches, phase.rates, partial(_loss, pair_weight=phase.weight))
+    trainer.export(tagger.NETWORK)
 
 
 def _loss(scores: Tensor, targets: Tensor, pair_weight: float) -> Tensor:
@@ -266,10 +277,10 @@ def _loss(scores: Tensor, targets: Tensor, pair_weight: float) -> Tensor:
     loss = nn.functional.cross_entropy(by_label, labels, ignore_index=_PAIRED, reduction="sum")
     loss += binary(scores[..., -3:-1][marked], flags[marked])
     loss += pair_weight * binary(scores[paired, :, -1], flags[paired, :, 1]) / labels.shape[1]
-    return loss / _BATCH
+    return loss
 
 
-def _varied(line: str, sorts: Labelled, dice: random.Random) -> str:
+def varied(line: str, sorts: Labelled, dice: random.Random) -> str:
     """Other values in the same wording, so that it learns both what is said and how."""
 
     def swapped(mark: re.Match[str]) -> str:
@@ -291,7 +302,7 @@ def _varied(line: str, sorts: Labelled, dice: random.Random) -> str:
     return line.rstrip(".。") + dice.choice(["", stop])
 
 
-def _batches(examples: Sequence[Example], dice: random.Random) -> list[list[Example]]:
+def batched(examples: Sequence[Example], dice: random.Random) -> list[list[Example]]:
     """Each of sentences of one length, so that nothing is padded."""
     by_length = defaultdict(list)
     for example in dice.sample(examples, len(examples)):
@@ -312,10 +323,7 @@ if __name__ == "__main__":
     default = load_embedder(DEFAULT_EMBEDDER)
     train_judges(default)
     kept = [line for number, line in enumerate(tagged_lines()) if number % _HELD_OUT]
-    trainer = Trainer(kept, ending_pairs())
-    for phase in PHASES:
-        trainer.train(phase)
-    trainer.export()
+    train_tagger(kept, ending_pairs())
     print("Precision {:.2f}, recall {:.2f}, labels {:.2f}".format(*agreement(default, held_out())))
     right = [
         (tagger.chance_of_ending(default, fact, said) > 0.5) == ends

@@ -55,7 +55,7 @@ class _Update:
         if settled := self._already_settled():
             return settled
         place = timeline.place(tx, self.subject, claim.slot, claim.value, message.at)
-        if place.repeats and place.repeats.due_on == claim.due_on:
+        if place.repeats and self._is_at_the_same_time(place.repeats):
             adds = slots.says_less(place.repeats.value or "", claim.value)
             if claim.certainty == Certainty.DOUBTFUL or (claim.implied and not adds):
                 return None
@@ -128,6 +128,11 @@ class _Update:
                 return self._add_evidence(fact) if fact.state == State.ACTIVE else fact
         return None
 
+    def _is_at_the_same_time(self, fact: StoredMemory) -> bool:
+        claim = self.claim
+        saved = claim.schedule and claim.schedule.to_json()
+        return fact.due_on == claim.due_on and fact.schedule in (None, saved)
+
     def _outgrows(self, held: StoredMemory) -> bool:
         """Whether there is now enough evidence for what was only suggested."""
         concern = reviews.concerns(self.tx, [held.id])[held.id]
@@ -196,7 +201,11 @@ class _Update:
         claim, message = self.claim, self.message
         new = facts.draft(self.subject, claim.slot, claim.value, message.at, claim.due_on)
         return replace(
-            new, sources=(message.id,), approved=message.approved, expires_on=claim.expires_on
+            new,
+            sources=(message.id,),
+            approved=message.approved,
+            expires_on=claim.expires_on,
+            schedule=claim.schedule.to_json() if claim.schedule else None,
         )
 
     def _store(self, new: NewMemory) -> StoredMemory:

@@ -13,14 +13,17 @@ from keepsake.vault.tables import facts
 from keepsake.vault.tables.transaction import Transaction
 
 
-def outdated_spans(tx: Transaction, memories: Sequence[StoredMemory]) -> dict[int, list[Span]]:
+def outdated_spans(
+    tx: Transaction, memories: Sequence[StoredMemory], history: bool = False
+) -> dict[int, list[Span]]:
     """For each memory, the clauses behind values that have since been corrected or replaced.
 
+    For `history`, a value that was true in its time stays.
     A reply that repeated such a value goes whole, and a summary loses the sentences that do.
     """
     outdated: dict[int, list[Span]] = defaultdict(list)
     texts = {memory.id: memory.text for memory in memories}
-    for source, quote, written in facts.outdated_quotes(tx, texts):
+    for source, quote, written in facts.outdated_quotes(tx, texts, history):
         text = texts[source]
         if quote:
             stating = [span for span in sentences(text) if overlap(span, quote)]
@@ -29,7 +32,11 @@ def outdated_spans(tx: Transaction, memories: Sequence[StoredMemory]) -> dict[in
         for sentence in stating:
             outdated[source] += _clauses_with(written, text, sentence)
     derived = [m for m in memories if is_reply(m) or (m.kind == Kind.SUMMARY and not m.edited)]
-    past = [(Value(value), until) for value, until in facts.past_values(tx)] if derived else []
+    past = (
+        [(Value(value), until) for value, until in facts.past_values(tx)]
+        if derived and not history
+        else []
+    )
     for memory in derived:
         folded, whole = normalised(memory.text), is_reply(memory)
         for value, until in past:

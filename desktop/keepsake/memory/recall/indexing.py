@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import time
 from enum import IntFlag
 from functools import partial
 
@@ -11,7 +12,7 @@ import numpy as np
 from keepsake.domain.errors import InvalidInputError, UnavailableError
 from keepsake.domain.jobs import JobKind, Priority
 from keepsake.domain.locations import resource
-from keepsake.domain.memories import Span, StoredMemory
+from keepsake.domain.memories import Kind, Span, StoredMemory
 from keepsake.domain.models import Embedder, Vectors
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation, in_background, is_background
@@ -45,6 +46,9 @@ class Trait(IntFlag):
 def described(memory: StoredMemory, span: Span) -> Piece:
     text = span.of(memory.text)
     named = periods(text, memory.at.date())
+    if memory.kind == Kind.PASSAGE and memory.at.time() != time.min:
+        # Its "last week" is not that of the day on which the file was saved.
+        named = [period for period in named if str(period.first.year) in period.span.of(text)]
     found = {
         Trait.ASKS: asks(text),
         Trait.PERSONAL: is_first_person(text),

@@ -146,6 +146,7 @@ class Request:
     exclude: Collection[int] = ()
     container_id: int | None = None
     browsing: bool = False
+    among: Sequence[int] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,6 +172,8 @@ def access_for(catalogue: Catalogue, request: Request, question: Question, fit: 
     consulted[catalogue.places(list(request.exclude))] = False
     if request.container_id is not None:
         consulted &= catalogue.container == request.container_id
+    if request.among is not None:
+        consulted &= np.isin(catalogue.ids, request.among)
     if request.browsing or question.about_replies:
         shelves += replies
     return Access(tuple(shelves), states, consulted & catalogue.on_shelf(*shelves), consulted)

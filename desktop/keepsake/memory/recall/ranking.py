@@ -49,9 +49,9 @@ _LIKENESS_OF_WORDS = 0.5  # Stands in for the likeness of a memory that has no v
 STRONG = 0.65
 _COVER = 0.35
 _ALL_WORDS = 0.7  # Enough on their own: an embedder makes little of a rare name or a code.
-_PERSONAL_BAR = 0.32  # An answer in other words has a cosine of 0.33 to 0.45.
+PERSONAL_BAR = 0.32  # An answer in other words has a cosine of 0.33 to 0.45.
 _GENERAL_BAR = 0.52  # A question about the world needs no memory, unless one is clearly on it.
-_FAMILIAR_BAR = (_PERSONAL_BAR + _GENERAL_BAR) / 2
+_FAMILIAR_BAR = (PERSONAL_BAR + _GENERAL_BAR) / 2
 _RISE = 0.04  # For each tenfold of memories past a few, since more of them match by chance.
 _FEW = 30
 _SHARE_OF_BEST = 0.55
@@ -168,10 +168,10 @@ def relevant(
     pointed = request.browsing or request.container_id is not None or question.about_replies
     bar = _FAMILIAR_BAR if question.familiar else _GENERAL_BAR
     if about_them or pointed:
-        bar = _PERSONAL_BAR
+        bar = PERSONAL_BAR
     bar += _RISE * math.log10(max(inquiry.words.searched / _FEW, 1))
     # An earlier asking of the same question is the best match of all, and sets no standard.
-    best = match[~meanings.only_asks[places]].max(initial=0)
+    best = match[(meanings.traits[places] & Trait.ASKS) == 0].max(initial=0)
     if not request.browsing:
         bar = max(bar, _SHARE_OF_BEST * min(best, 1))
     found: Flags = match + _LINK * linked + _SAME_TIME * (within & inquiry.looks_back) >= bar

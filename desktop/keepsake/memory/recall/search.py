@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keepsake.domain.errors import UnavailableError
-from keepsake.domain.memories import Recalled, State
+from keepsake.domain.memories import Kind, Recalled, State, StoredMemory
 from keepsake.domain.models import Vectors
 from keepsake.domain.translation import _
 from keepsake.memory.recall import ranking
@@ -58,6 +58,8 @@ _CANDIDATES_PER_HIT = 3
 _EXACT_UP_TO = 10_000  # Memories that sqlite-vec scans in about 20 ms, while the vault waits.
 _SIMILAR = 0.45  # Whole texts on one subject score above this, and others well below.
 _LINK = 0.45
+_MEMBERS_WORDS, _SECOND_HOP = 0.15, 0.4  # Set on the lives in tests/scores.
+_FEW_MEMBERS = 5  # Too few for their mean to be what they have in common.
 
 
 class _Ranked(NamedTuple):
@@ -106,11 +108,12 @@ class Search:
             more = np.setdiff1d(list(links), pool)
             meanings.read(self._cache.pieces_of(index, self._catalogue.ids[more]))
             ranked = self._rank(np.union1d(pool, more), meanings, links)
-        rows = self._best_rows(ranked)[: self._request.limit]
+        rows = self._best_rows(ranked)[: 2 * self._request.limit]
+        strong = ranking.matches(self._inquiry, meanings, ranked.places) >= ranking.STRONG
         ids = self._catalogue.ids[ranked.places[rows]].tolist()
         row_of = dict(zip(ids, rows.tolist(), strict=True))
         hits = []
-        for memory in self._database.glance(memories.get_many, ids):
+        for memory in self._without_digests(ids):
             if memory.state not in self._access.states:  # It was held while this search ran.
                 continue
             row = row_of[memory.id]
@@ -121,9 +124,43 @@ class Search:
                     float(ranked.scores[row]),
                     reasons_for(memory, self._inquiry, ranked.meanings, place, links.get(place)),
                     bool(ranked.relevant[row]),
+                    bool(strong[row]),
                 )
             )
         return hits
+
+    def members(self, index: IndexSettings, probe: Probe) -> list[Recalled]:
+        """For a list or a total, whose members are like each other more than like the question.
+
+        So they are ranked by their whole meaning, and by their likeness to the best two.
+        """
+        places = np.union1d(self._seeds_by_words(), self._seeds_by_meaning(index, probe))
+        pieces = self._cache.pieces_of(index, self._catalogue.ids[places])
+        if not len(pieces.ids):
+            return []
+        places = self._catalogue.places(pieces.memory_ids[pieces.firsts])
+        wholes = pieces.wholes(unit(pieces.codes))
+        match = probe.cosines(wholes) + _MEMBERS_WORDS * self._inquiry.words.cover(places)
+        own = unit(wholes - wholes.mean(axis=0) * (len(wholes) > _FEW_MEMBERS))
+        best = own[np.argsort(-match)[:2]]
+        scores = match + _SECOND_HOP * np.vecdot(own[:, None], best).max(axis=1)
+        rows = np.argsort(-scores)[: self._request.limit]
+        row_of = dict(zip(self._catalogue.ids[places[rows]].tolist(), rows.tolist(), strict=True))
+        return [
+            Recalled(memory, float(scores[row]), (), bool(match[row] >= ranking.PERSONAL_BAR))
+            for memory in self._database.glance(memories.get_many, row_of)
+            for row in [row_of[memory.id]]
+        ]
+
+    def _without_digests(self, ids: list[int]) -> list[StoredMemory]:
+        """The best, less any summary whose own source is found, and can speak for itself."""
+        limit, catalogue = self._request.limit, self._catalogue
+        summaries = catalogue.shelf[catalogue.places(ids[:limit])] == Shelf.SUMMARY
+        if self._request.browsing or not summaries.any():
+            return self._database.glance(memories.get_many, ids[:limit])
+        found = self._database.glance(memories.get_many, ids)
+        digests = [m for m in found if m.kind == Kind.SUMMARY and not m.edited]
+        return [m for m in found if m not in digests or set(ids).isdisjoint(m.sources)][:limit]
 
     def _person_fit(self, people: Sequence[str]) -> Floats:
         catalogue = self._catalogue

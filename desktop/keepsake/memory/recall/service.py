@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,7 +20,7 @@ from keepsake.text import excerpts
 from keepsake.text.names import names
 from keepsake.text.words import normalised
 from keepsake.vault.database import Database
-from keepsake.vault.tables import memories, vectors
+from keepsake.vault.tables import agenda, memories, vectors
 from keepsake.vault.tables.transaction import Transaction
 from keepsake.vault.tables.vectors import IndexSettings
 
@@ -87,10 +88,13 @@ class Recall:
         it finds every state and the assistant's replies, takes the last word as unfinished, and
         does not wait for the embedder to load.
         """
-        catalogue = self._cache.refresh()
-        if not query.strip() or limit <= 0 or not len(catalogue):
+        return self._search(query, Request(limit, kinds, exclude, container_id, browsing), context)
+
+    def _search(self, query: str, request: Request, context: Sequence[str] = ()) -> list[Recalled]:
+        catalogue, browsing = self._cache.refresh(), request.browsing
+        if not query.strip() or request.limit <= 0 or not len(catalogue):
             return []
-        request = Request(min(limit, len(catalogue)), kinds, exclude, container_id, browsing)
+        request = replace(request, limit=min(request.limit, len(catalogue)))
         other_names = (
             [] if browsing else self._database.read(self._other_names, query[:_NAMED_CHARACTERS])
         )
@@ -104,10 +108,18 @@ class Recall:
             typing=browsing,
         )
         search = Search(self._database, self._cache, catalogue, question, request)
-        hits = search.hits(*self._probe(question, patient=not browsing), self._embedding)
-        if question.resuming and container_id is None:
+        index, probe = self._probe(question, patient=not browsing)
+        if request.among is not None and probe:
+            return search.members(index, probe)
+        hits = search.hits(index, probe, self._embedding)
+        if question.resuming and request.container_id is None:
             return where_we_left_off(self._database, catalogue, question, request, hits)
         return hits
+
+    def search_own_words(self, query: str, limit: int, asking_id: int) -> list[Recalled]:
+        """Among the messages that tell of the user's life, however long ago."""
+        among = self._database.read(agenda.telling_ids)
+        return self._search(query, Request(limit, [Kind.EPISODE], [asking_id], among=among))
 
     def related(self, memory_id: int, limit: int) -> list[Recalled]:
         """Memories that are close to this one in meaning, or that share a name with it."""
@@ -135,9 +147,9 @@ class Recall:
 
     def excerpt(self, text: str, query: str, max_characters: int) -> tuple[Span, ...]:
         """The sentences of `text` that matter to `query`, within `max_characters`."""
-        return excerpts.excerpt(text, query, max_characters, partial(self._likeness, query))
+        return excerpts.excerpt(text, query, max_characters, partial(self.likeness, query))
 
-    def _likeness(self, query: str, texts: Sequence[str]) -> list[float]:
+    def likeness(self, query: str, texts: Sequence[str]) -> list[float]:
         """How near in meaning each text is to `query`, or nothing without the embedder."""
         try:
             index, rows = self._embedding.embed([query, *texts])

@@ -20,16 +20,16 @@ from keepsake.memory.recall.indexing import Trait
 from keepsake.memory.recall.question import Question
 from keepsake.text.dates import Period
 from keepsake.text.names import names
-from keepsake.text.terms import Term
-from keepsake.text.words import normalised
+from keepsake.text.terms import Term, stem
+from keepsake.text.words import normalised, words
 from keepsake.vault.database import Database
-from keepsake.vault.tables import keywords, memories, vectors
+from keepsake.vault.tables import documents, keywords, memories, vectors
 from keepsake.vault.tables.ranking_rows import Shelf, earlier_values
 from keepsake.vault.tables.vectors import StoredPieces, unit
 
 _UNSEEN_MEMORIES = 100  # Without these, every word in a vault of three memories would be common.
 _RAREST = 2  # A word in no memory is no more telling than one in two.
-_NEAR_WORD = 0.7
+_NEAR_WORD, _IN_THE_TITLE = 0.7, 0.95
 _COMMON_SHARE = 0.6
 """How much of the vault's mean is taken from a question. It keeps bland turns from matching all."""
 _ASKING = 0.8  # A sentence that asks is like the question, and does not answer it.
@@ -78,15 +78,22 @@ def word_matches(
     def rarity(places: Integers) -> float:
         return math.log((searched + _UNSEEN_MEMORIES) / max(len(places), _RAREST))
 
+    starts = [term.word[: max(len(stem(term.word)) - 1, 2)] for term in terms]
+    has_documents = terms and (consulted & (catalogue.shelf == Shelf.PASSAGE)).any()
+    named = database.glance(documents.titles_with, starts) if has_documents else []
+    titles = {key: set(map(stem, words(title.rpartition(".")[0] or title))) for key, title in named}
     searched = int(np.count_nonzero(consulted))
     present = np.zeros((len(terms), len(catalogue) + 1), np.float32)
     weights = np.zeros(len(terms), np.float32)
     for row, term in enumerate(terms):
         exact = look_up(term.forms, term.unfinished)
         weights[row] = term.weight * rarity(exact)
+        if having := [key for key, stems in titles.items() if stem(term.word) in stems]:
+            present[row, :-1][np.isin(catalogue.container, having) & consulted] = _IN_THE_TITLE
         if term.near:
             near = look_up(term.near)
-            present[row, near] = _NEAR_WORD * min(1, rarity(near) / rarity(exact))
+            share = _NEAR_WORD * min(1, rarity(near) / rarity(exact))
+            present[row, near] = np.maximum(present[row, near], share)
         present[row, exact] = 1
     return WordMatches(tuple(terms), present, unit(weights), searched)
 

@@ -29,7 +29,8 @@ def duplicates(facts: Sequence[StoredMemory]) -> list[list[StoredMemory]]:
     """Groups of two or more, each with the fact to keep first."""
     by_claim: dict[object, list[list[StoredMemory]]] = defaultdict(list)
     for fact in sorted(facts, key=lambda fact: (not fact.edited, not fact.pinned, fact.id)):
-        groups = by_claim[normalised(fact.subject or ""), _essence(fact.value or ""), fact.due_on]
+        when = (fact.due_on, fact.schedule)
+        groups = by_claim[normalised(fact.subject or ""), _essence(fact.value or ""), when]
         group = next(
             (g for g in groups if _same_slot(g[0], fact) and _same_names(g[0], fact)), None
         )

@@ -21,7 +21,7 @@ from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation
 from keepsake.memory.checks import store_checked
 from keepsake.memory.profile import facts
-from keepsake.memory.upkeep.roll_ups import summaries_of
+from keepsake.memory.upkeep.journal import summaries_of
 from keepsake.memory.upkeep.summaries import ask_model, supported_sentences
 from keepsake.models.json_reply import first_object
 from keepsake.text.words import has_cjk, normalised, shortened
@@ -84,7 +84,8 @@ class Reflection:
         for topic in summaries_of(self._database, Scope.TOPIC):
             if topic.at < since or topic.state != State.ACTIVE:
                 continue
-            talks = self._database.read(memories.get_many, topic.sources)
+            sources = self._database.read(memories.get_many, topic.sources)
+            talks = [source for source in sources if source.kind == Kind.EPISODE]
             evidence = [talk for talk in talks if talk.at >= since and talk.origin == Origin.USER]
             recurs = len({talk.at.date() for talk in evidence}) >= _DAYS_FOR_A_PATTERN
             if recurs and self._database.read(_is_news, talks):

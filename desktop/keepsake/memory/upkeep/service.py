@@ -10,9 +10,9 @@ from keepsake.domain.settings import UpkeepSettings
 from keepsake.domain.work import Cancellation
 from keepsake.memory.runner import Chore
 from keepsake.memory.upkeep import fading
+from keepsake.memory.upkeep.journal import Journal
 from keepsake.memory.upkeep.merging import merge_duplicates
 from keepsake.memory.upkeep.reflection import Reflection
-from keepsake.memory.upkeep.roll_ups import RollUps
 from keepsake.memory.upkeep.summaries import Summaries
 from keepsake.vault.database import Database
 from keepsake.vault.tables import containers, jobs, settings
@@ -23,10 +23,10 @@ class Upkeep:
     def __init__(self, database: Database, embedder: Embedder, model: ChatModel) -> None:
         self._database = database
         self._summaries = Summaries(database, model)
-        self._roll_ups = RollUps(database)
+        self._journal = Journal(database, embedder, model)
         self._reflection = Reflection(database, embedder, model)
         self._aged_for: tuple[date, UpkeepSettings] | None = None
-        self.chores: list[Chore] = [self._age, self._merge, self._roll_up, self._reflect]
+        self.chores: list[Chore] = [self._age, self._merge, self._write_journal, self._reflect]
 
     def settings(self) -> UpkeepSettings:
         return self._database.read(settings.load, UpkeepSettings)
@@ -41,9 +41,9 @@ class Upkeep:
                 cancel.check()
                 self._summaries.summarise(job, cancel)
 
-    def _roll_up(self, cancel: Cancellation) -> None:
+    def _write_journal(self, cancel: Cancellation) -> None:
         if self.settings().summaries:
-            self._roll_ups.refresh(cancel)
+            self._journal.refresh(cancel)
 
     def _merge(self, cancel: Cancellation) -> None:
         if self.settings().merging:

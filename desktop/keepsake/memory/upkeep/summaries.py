@@ -14,6 +14,7 @@ from keepsake.domain.memories import (
     NewMemory,
     Origin,
     Scope,
+    Span,
     State,
     StoredMemory,
     least_trusted,
@@ -35,6 +36,8 @@ from keepsake.vault.tables import containers, jobs, lineage, memories, upkeep
 from keepsake.vault.tables.transaction import Transaction
 
 SUMMARY_CHARACTERS = 420
+_LEAST_SUMMARISED = 2 * SUMMARY_CHARACTERS  # Anything shorter is its own summary.
+_WORDING = 2  # In the digest, so that raising it has every summary written again.
 _MODEL_READS = 2000  # Characters. In Chinese too, this fits the smallest window with the reply.
 _MODEL_WRITES = 160  # Tokens.
 _MOST_SOURCES = 400  # Of a longer conversation or document, an even sample is read.
@@ -55,12 +58,16 @@ class Material:
     texts: Sequence[str]
     container_id: int | None = None
     label: str | None = None
+    closed: bool = False
+    """Its period is over, which is when the model words it."""
+    quotes: Mapping[int, Span | None] | None = None
+    """What the summary takes from each source, if that is known. It then has no others."""
 
     @property
     def digest(self) -> str:
         """Tells whether the sources have changed. It is made of no text, so it reveals none."""
         parts = [(source.id, source.revision) for source in self.sources]
-        outline = repr((parts, [len(text) for text in self.texts]))
+        outline = repr((parts, [len(text) for text in self.texts], self.closed, _WORDING))
         return hashlib.blake2b(outline.encode(), digest_size=8).hexdigest()
 
     @property
@@ -82,10 +89,11 @@ class Summaries:
         earlier = next((summary for summary in existing if summary.scope == material.scope), None)
         if is_current(earlier, material):
             return
-        text = extract(material.texts, SUMMARY_CHARACTERS)
-        # A short talk is its own summary, and an import would keep the model busy for days.
-        worth_model = sum(map(len, material.texts)) > SUMMARY_CHARACTERS
-        if worth_model and job.priority == Priority.LIVE and not (earlier and earlier.edited):
+        is_calendar = any(source.schedule for source in material.sources)
+        worthwhile = sum(map(len, material.texts)) >= _LEAST_SUMMARISED and not is_calendar
+        text = extract(material.texts, SUMMARY_CHARACTERS) if worthwhile else ""
+        # An import would keep the model busy for days.
+        if text and job.priority == Priority.LIVE and not (earlier and earlier.edited):
             text = self._written_by_model(material, cancel) or text
         self._database.write(store, earlier, material, text, job.priority)
 
@@ -158,12 +166,17 @@ def store(
 ) -> None:
     """Does nothing if anything that was read has changed since, as that change brings a new run."""
     seen = [*material.sources, *([earlier] if earlier else [])]
-    if len(memories.unchanged(tx, seen)) < len(seen):
+    quoted = material.quotes or {}
+    if len(memories.unchanged(tx, seen)) < len(seen) or len(memories.get_many(tx, quoted)) < len(
+        quoted
+    ):
         return
     if earlier and earlier.edited:
         _flag(tx, earlier, material)
     elif text:
         summary = _write(tx, earlier, material, text, priority)
+        for source_id, quote in (material.quotes or {}).items():
+            lineage.link(tx, summary.id, source_id, quote)
         memories.update(tx, summary.id, external_key=f"{material.digest}:{summary.revision}")
         jobs.log(tx, UpkeepEvent.SUMMARISED, memory_id=summary.id)
     elif earlier:
@@ -179,7 +192,7 @@ def _flag(tx: Transaction, summary: StoredMemory, material: Material) -> None:
 def _write(
     tx: Transaction, earlier: StoredMemory | None, material: Material, text: str, priority: Priority
 ) -> StoredMemory:
-    source_ids = [source.id for source in material.sources]
+    source_ids = list(material.quotes or (source.id for source in material.sources))
     at = max(source.at for source in material.sources)
     if earlier is None:
         new = NewMemory(

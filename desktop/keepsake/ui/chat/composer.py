@@ -15,8 +15,8 @@ from keepsake.domain.memories import Container
 from keepsake.domain.transfer import Tally
 from keepsake.domain.translation import _
 from keepsake.ui.chat.editor import Editor
-from keepsake.ui.chat.links import Caption, empty
 from keepsake.ui.kit.dialogs import choose_files, name_filter
+from keepsake.ui.kit.links import Caption, empty
 from keepsake.ui.kit.widgets import Banner, button, column, icon_button, label, row, tooltip
 from keepsake.ui.kit.workspace import Workspace
 

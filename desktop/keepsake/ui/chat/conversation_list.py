@@ -1,18 +1,28 @@
-"""The list of conversations, which can be searched, renamed and forgotten."""
+"""The list of conversations, which can be searched, pinned, renamed and forgotten."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QFrame, QInputDialog, QLineEdit, QListWidget, QListWidgetItem
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter
+from PySide6.QtWidgets import (
+    QFrame,
+    QInputDialog,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
 
 from keepsake.domain.chat import ConversationEntry
 from keepsake.domain.translation import _
+from keepsake.text.excerpts import headline
 from keepsake.text.secrets import masked
 from keepsake.text.words import shortened
 from keepsake.ui.kit.icons import icon
 from keepsake.ui.kit.tasks import Refresher
+from keepsake.ui.kit.theme import colours
 from keepsake.ui.kit.widgets import (
     DELETE_KEYS,
     button,
@@ -29,6 +39,28 @@ from keepsake.ui.kit.workspace import Workspace
 _WIDTH = 230
 _PAGE = 100
 _LONGEST_TITLE = 80
+_DATE = Qt.ItemDataRole.AccessibleDescriptionRole
+_DATE_INSET = 11
+
+
+class _WithDate(QStyledItemDelegate):
+    def sizeHint(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> QSize:
+        return super().sizeHint(option, index) + QSize(0, option.fontMetrics.height())
+
+    def paint(
+        self,
+        painter: QPainter,
+        option: QStyleOptionViewItem,
+        index: QModelIndex | QPersistentModelIndex,
+    ) -> None:
+        option.displayAlignment = Qt.AlignmentFlag.AlignTop
+        option.decorationPosition = QStyleOptionViewItem.Position.Right
+        super().paint(painter, option, index)
+        painter.setPen(QColor(colours().muted))
+        area = option.rect.adjusted(_DATE_INSET, 0, 0, -_DATE_INSET // 2)
+        painter.drawText(area, Qt.AlignmentFlag.AlignBottom, index.data(_DATE))
 
 
 class ConversationList(QFrame):
@@ -56,15 +88,18 @@ class ConversationList(QFrame):
         self.search.setAccessibleName(_("Search conversations"))
         self.list = with_role(QListWidget(), "side")
         self.list.setUniformItemSizes(True)
+        self.list.setItemDelegate(_WithDate(self.list))
         self.list.setAccessibleName(_("Conversations"))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.nothing = label("", "muted")
         self.rename_action = self._action(_("Rename…"), "F2")
+        self.pin_action = self._action(_("Pin or unpin"))
         self.forget_action = self._action(_("Forget…"), *DELETE_KEYS)
         top = row(self.new_button, self.private_button, spacing=4)
         self.setLayout(column(top, self.search, self.nothing, self.list, margin=12))
         self.rename_action.triggered.connect(self._rename_current)
+        self.pin_action.triggered.connect(self._pin_current)
         self.forget_action.triggered.connect(self.forget_current)
         self.search.textChanged.connect(self._search)
         self.list.itemSelectionChanged.connect(self._choose)
@@ -106,6 +141,11 @@ class ConversationList(QFrame):
         if (index := self.list.currentRow()) >= 0:
             self.rename(self._listed[index].id, self._listed[index].title)
 
+    def _pin_current(self) -> None:
+        if (index := self.list.currentRow()) >= 0:
+            listing, pin = self._listed[index], self._workspace.api.chat.pin
+            self._workspace.tasks.command(self, lambda: pin(listing.id, not listing.pinned))
+
     def _action(self, text: str, *keys: str) -> QAction:
         action = QAction(text, self.list)
         action.setShortcuts([QKeySequence(key) for key in keys])
@@ -142,7 +182,9 @@ class ConversationList(QFrame):
             if before[index : index + 1] != [listing]:
                 item = self.list.item(index) or QListWidgetItem(self.list)
                 item.setText(listing.title)
-                item.setToolTip(tooltip(f"{listing.title}\n{day_text(listing.updated_at)}"))
+                item.setData(_DATE, day_text(listing.updated_at))
+                item.setIcon(icon("pin") if listing.pinned else QIcon())
+                item.setToolTip(tooltip(listing.title))
         self.list.blockSignals(False)
         self.mark(self._current)
         searching = bool(self.search.text().strip())
@@ -158,4 +200,5 @@ class ConversationList(QFrame):
 
 
 def title_of(listing: ConversationEntry) -> str:
-    return shortened(masked(listing.title or listing.opening), _LONGEST_TITLE) or _("Untitled")
+    title = masked(listing.title) or headline(masked(listing.opening))
+    return shortened(title, _LONGEST_TITLE) or _("Untitled")

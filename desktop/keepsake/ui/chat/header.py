@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 from keepsake.domain.changes import Area, ChangeSet
 from keepsake.domain.models import ModelSettings
 from keepsake.domain.translation import _
-from keepsake.ui.chat.links import Caption
 from keepsake.ui.chat.session import Session
+from keepsake.ui.kit.links import Caption
 from keepsake.ui.kit.tasks import Latest
 from keepsake.ui.kit.widgets import column, icon_button, label, row
 from keepsake.ui.kit.workspace import Workspace

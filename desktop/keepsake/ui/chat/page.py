@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
-from keepsake.domain.changes import ChangeSet
+from keepsake.domain.changes import Area, ChangeSet
 from keepsake.domain.chat import ConversationEntry, Draft, Turn
 from keepsake.domain.memories import Kind, Origin, StoredMemory
 from keepsake.domain.translation import _
@@ -232,6 +232,7 @@ class ChatPage(QWidget):
         if (
             self.session.id in changes.containers
             or Kind.SLOT in changes.kinds
+            or Area.AGENDA in changes.areas
             or changes.removed
             or touched & self.transcript.mentioned
         ):

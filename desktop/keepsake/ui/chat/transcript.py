@@ -74,6 +74,8 @@ class Transcript(SteadyScroll):
     def mentioned(self) -> set[int]:
         """The memories, besides the turns, whose words are on the screen."""
         learned = {fact.id for turn in self.turns for fact in turn.learned}
+        learned |= {row.given.id for turn in self.turns if turn.table for row in turn.table.rows}
+        learned |= {entry.source.memory_id for turn in self.turns for entry in turn.noted}
         return learned | {given.id for turn in self.turns for given in turn.matched or ()}
 
     def open(self, session: Session, at_turn: int | None = None) -> None:

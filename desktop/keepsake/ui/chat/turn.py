@@ -2,23 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, time
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QWidget
 
-from keepsake.domain.chat import Given, Turn
+from keepsake.domain.agenda import Act, Entry
+from keepsake.domain.chat import Given, Turn, is_stored
 from keepsake.domain.memories import ASSISTANT, Kind, Origin, State, StoredMemory
 from keepsake.domain.review import Concern, Reason
 from keepsake.domain.translation import _
 from keepsake.text import slots
-from keepsake.ui.chat.links import Link, empty
+from keepsake.text.secrets import masked
+from keepsake.ui.chat.correcting import CorrectionForm
+from keepsake.ui.chat.table import table_card
 from keepsake.ui.kit.icons import icon
+from keepsake.ui.kit.links import Link, empty
 from keepsake.ui.kit.markdown import MarkdownView
-from keepsake.ui.kit.widgets import button, column, day_text, icon_button, label, row, with_role
+from keepsake.ui.kit.when import when_text
+from keepsake.ui.kit.widgets import button, column, icon_button, label, row, with_role
 from keepsake.ui.kit.workspace import Workspace
+from keepsake.ui.memory_list.undoing import History
 from keepsake.ui.review.wording import headline
 
 _LISTED_MEMORIES = 5
@@ -128,6 +133,8 @@ class TurnView(QWidget):
             self._notes.addWidget(_aside(_("Attached: {name}").format(name=document.title)))
         for fact in turn.learned:
             self._note_learned(fact)
+        for entry in turn.noted:
+            self._note_entry(turn, entry)
 
     def _draw_reply(self, turn: Turn) -> None:
         self.body.set_text(turn.text)
@@ -136,12 +143,19 @@ class TurnView(QWidget):
         if turn.abridged:
             note = _("The message was too long for the model, which read only parts of it.")
             self._notes.addWidget(label(note, "muted"))
+        if turn.table:
+            self._notes.addWidget(table_card(turn.table, self._link_to))
         if turn.matched:
             self._notes.addLayout(row(self._memory_card(turn.matched), None))
         self._add_button("copy", icon_button("copy", _("Copy"), self._copy))
         if self._can_retry:
             self._add_button("retry", icon_button("retry", _("Retry"), self._actions.retry))
-        if turn.matched == ():
+        if turn.is_wrong:
+            self._notes.addWidget(label(_("You marked this reply as wrong."), "muted"))
+        elif is_stored(turn.id):
+            self._add_button("keep", icon_button("keep", _("Keep this answer"), self._keep))
+            self._add_button("wrong", icon_button("close", _("That's wrong"), self._correct))
+        if turn.matched == () and not turn.table:
             self._buttons.addSpacing(6)
             self._buttons.addWidget(label(_("No memory matched"), "muted", wrap=False))
         if turn.has_record:
@@ -160,7 +174,7 @@ class TurnView(QWidget):
         title.setIndent(5)
         layout = column(title, margin=6, spacing=0)
         for given in matched[:_LISTED_MEMORIES]:
-            layout.addLayout(row(self._link(given_text(given), given.id, _ICONS[given.kind]), None))
+            layout.addLayout(row(self._link_to(given), None))
         card = with_role(QFrame(), "card")
         card.setLayout(layout)
         return card
@@ -183,16 +197,35 @@ class TurnView(QWidget):
             self._notes.addLayout(row(None, Link(suggestion, self._open_review)))
             return
         text = _("From now on: {fact}") if fact.subject == ASSISTANT else _("Remembered: {fact}")
-        words = fact.value if fact.slot in (slots.REMINDER, slots.NOTE) else fact.text
+        words = fact.value if fact.slot == slots.NOTE else fact.text
         link = self._link(text.format(fact=words), fact.id, _ICONS[fact.kind])
         self.buttons["undo"] = button(_("Undo"), partial(self._unlearn, fact.id), "link")
         self._notes.addLayout(row(None, link, self.buttons["undo"], spacing=2))
-        if fact.due_on:
-            day = day_text(datetime.combine(fact.due_on, time(12)))
-            note = _("This shows in the window on {day}. There is no alarm or notification.")
-            self._notes.addWidget(_aside(note.format(day=day)))
-        elif fact.slot == slots.REMINDER:
-            self._notes.addWidget(_aside(_("It names no day, and there is no alarm.")))
+
+    def _note_entry(self, turn: Turn, entry: Entry) -> None:
+        workspace, is_change = self._workspace, any(c.memory_id == turn.id for c in entry.changes)
+        text = _("Moved to {when}: {title}") if is_change else _("Noted: {when} · {title}")
+        if entry.ended:
+            text = _("Done: {title}") if entry.ended == Act.DONE else _("Cancelled: {title}")
+        said = text.format(when=when_text(entry), title=masked(entry.title))
+        link = Link(said, partial(workspace.show_page.emit, "agenda"), icon("agenda"))
+        undo = partial(
+            workspace.tasks.command, self, partial(workspace.api.edit.unnote, turn.id, entry)
+        )
+        self.buttons["unnote"] = button(_("Undo"), undo, "link")
+        self._notes.addLayout(row(None, link, self.buttons["unnote"], spacing=2))
+
+    def _link_to(self, given: Given) -> Link:
+        return self._link(given_text(given), given.id, _ICONS[given.kind])
+
+    def _keep(self) -> None:
+        assert self.turn
+        keep = partial(self._workspace.api.edit.keep_answer, self.turn.id)
+        History.of(self._workspace).perform(_("Keep this answer"), keep, _("Kept, in Summaries."))
+
+    def _correct(self) -> None:
+        assert self.turn
+        CorrectionForm(self._workspace, self, self.turn.id).open()
 
     def _add_button(self, name: str, made: QWidget) -> None:
         self.buttons[name] = made

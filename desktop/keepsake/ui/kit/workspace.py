@@ -35,7 +35,7 @@ class Workspace(QObject):
     """Show all that is known about this person or thing."""
     search_for = Signal(str)
     show_page = Signal(str)
-    """One of chat, profile, episodes, summaries, documents, review, activity."""
+    """One of chat, agenda, profile, episodes, summaries, documents, review, activity."""
     show_settings = Signal(str)
     """One of models, memory, upkeep, locking, backups."""
     forget_memories = Signal(list)

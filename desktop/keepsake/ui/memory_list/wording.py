@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from PySide6.QtCore import QDate, QLocale
 
@@ -167,6 +167,17 @@ def _summary_caption(summary: StoredMemory, source: str) -> tuple[str, str]:
     match summary.scope:
         case Scope.MONTH:
             return month_text(label), _("The month in brief")
+        case Scope.WEEK:
+            first = day_text(summary.at - timedelta(summary.at.weekday()))
+            return _("The week from {day}").format(day=first), ""
+        case Scope.DAY:
+            return day_text(summary.at), _("The day in brief")
+        case Scope.ANSWER:
+            return _("An answer that you kept"), ""
+        case Scope.CORRECTION:
+            return _("Your correction"), ""
+        case Scope.PERSON:
+            return label, _("What happened lately")
         case Scope.TOPIC:
             return capitalised(label), _("The topic in brief")
         case Scope.DOCUMENT:

@@ -12,7 +12,7 @@ from keepsake.domain.translation import _
 from keepsake.text import slots
 from keepsake.ui.kit.widgets import Tabs
 from keepsake.ui.kit.workspace import Workspace
-from keepsake.ui.memory_list.forms import DayField, Form, SubjectBox
+from keepsake.ui.memory_list.forms import Form, SubjectBox
 from keepsake.ui.memory_list.view import PagedList
 
 _TEXT_INSET = 10  # The field's own border and padding, so that its text stays where the row's was.
@@ -25,23 +25,16 @@ class AddFactForm(Form):
         self.notice = _("Added.")
         self.sort = Tabs(
             _("What to add"),
-            {
-                "": _("Fact"),
-                slots.INSTRUCTION: _("Standing instruction"),
-                slots.REMINDER: _("Reminder"),
-            },
+            {"": _("Fact"), slots.INSTRUCTION: _("Standing instruction")},
         )
         self.subject = SubjectBox(workspace, subject)
         self.slot = QLineEdit(placeholderText=_("Home, birthday, allergy…"))
-        self.day = DayField(workspace.api.vault.now().date())
         self.value = QLineEdit()
         self.add_field("", self.sort)
-        fields = [
-            ("", _("About"), self.subject),
-            ("", _("What"), self.slot),
-            (slots.REMINDER, _("Day"), self.day),
+        self._of_a_fact = [
+            self.add_field(_("About"), self.subject),
+            self.add_field(_("What"), self.slot),
         ]
-        self._only_for = [(sort, self.add_field(name, field)) for sort, name, field in fields]
         self.add_field(_("Value"), self.value)
         self.sort.currentChanged.connect(self._show_fields)
         self._show_fields()
@@ -49,23 +42,17 @@ class AddFactForm(Form):
 
     def change(self) -> Callable[[], Change]:
         subject, slot, value = self.subject.subject(), self.slot.text(), self.value.text()
-        day = self.day.day()
-        match self.sort.chosen():
-            case slots.INSTRUCTION:
-                return lambda: self.edit.add_fact(ASSISTANT, slots.INSTRUCTION, value)
-            case slots.REMINDER:
-                return lambda: self.edit.add_reminder(value, day)
-            case _:
-                return lambda: self.edit.add_fact(subject, slot.strip() or slots.NOTE, value)
+        if self.sort.chosen() == slots.INSTRUCTION:
+            return lambda: self.edit.add_fact(ASSISTANT, slots.INSTRUCTION, value)
+        return lambda: self.edit.add_fact(subject, slot.strip() or slots.NOTE, value)
 
     def _show_fields(self) -> None:
         chosen = self.sort.chosen()
-        for sort, field in self._only_for:
-            field.setVisible(sort == chosen)
+        for field in self._of_a_fact:
+            field.setVisible(not chosen)
         examples = {
             "": _("Lisbon, 14 March, peanuts…"),
             slots.INSTRUCTION: _("Answer briefly, and use metric units"),
-            slots.REMINDER: _("Renew the passport"),
         }
         self.value.setPlaceholderText(examples[chosen])
         self.adjustSize()

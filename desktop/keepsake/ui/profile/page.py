@@ -9,6 +9,7 @@ from keepsake.domain.browsing import Cards, FactKey, Listed
 from keepsake.domain.memories import ASSISTANT, ME, Kind, State, StoredMemory
 from keepsake.domain.people import Person
 from keepsake.domain.translation import _, plural
+from keepsake.text.slots import REMINDER
 from keepsake.text.words import normalised
 from keepsake.ui.kit.widgets import Tabs, button, day_text, row
 from keepsake.ui.kit.workspace import Workspace
@@ -29,10 +30,11 @@ class ProfileListing(Listing):
 
 def arrange(cards: Cards) -> ProfileListing:
     facts, people = cards.facts, {person.subject: person for person in cards.people}
-    reminders = sorted((fact for fact in facts if fact.due_on), key=lambda fact: fact.due_on or "")
+    reminders = [fact for fact in facts if fact.slot == REMINDER]
+    reminders.sort(key=lambda fact: fact.due_on or "")
     about: dict[str, list[FactKey]] = defaultdict(list)
     for fact in sorted(facts, key=lambda fact: fact.id not in cards.ties):
-        if not fact.due_on:
+        if fact.slot != REMINDER:
             about[cards.ties.get(fact.id, fact.subject)].append(fact)
     sections = [
         (Heading(_("About me"), icon="profile", link=ME), about.pop(ME, [])),
@@ -40,7 +42,7 @@ def arrange(cards: Cards) -> ProfileListing:
             Heading(_("Standing instructions"), _("followed in every reply"), icon="chat"),
             about.pop(ASSISTANT, []),
         ),
-        (Heading(_("Reminders"), _("shown on the day"), icon="calendar"), reminders),
+        (Heading(_("Reminders"), _("also on the Agenda"), icon="agenda"), reminders),
         *((_card(people[name]), about[name]) for name in sorted(about, key=normalised)),
     ]
     return ProfileListing(

@@ -68,6 +68,7 @@ class TransferController(QObject):
             "json": (_("Export everything as JSON?"), f"Keepsake {today}.json"),
             "markdown": (_("Export everything as a folder of Markdown?"), f"Keepsake {today}"),
             "csv": (_("Export the profile as CSV?"), f"Keepsake profile {today}.csv"),
+            "ics": (_("Export the agenda for a calendar?"), f"Keepsake agenda {today}.ics"),
         }[format]
 
         def start(path: Path) -> None:

@@ -20,6 +20,7 @@ from keepsake.ui.kit.lazy import opening
 from keepsake.ui.kit.tasks import Tasks
 from keepsake.ui.welcome.creating import Creating
 from keepsake.ui.welcome.screens import Screen, Unlocking, Welcome
+from keepsake.ui.window.alarm import Alarm
 from keepsake.ui.window.menus import Menus
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ class MainWindow(QMainWindow):
         self.tasks = Tasks(self)
         self.view: VaultView | None = None
         self.menus = Menus(self)
+        self.alarm = Alarm(self)
         self._unshown: list[_Opened] = []
         self.tasks.failed.connect(self._report)
         self.setAcceptDrops(True)
@@ -187,6 +189,7 @@ class MainWindow(QMainWindow):
         self.statusBar().show()
         self.setWindowTitle(f"{path.stem} – Keepsake")
         view.lock_requested.connect(self.lock)
+        view.reminders.expected.connect(self.alarm.expect)
         view.own_vault_requested.connect(self.open_usual_vault)
         view.restore_requested.connect(lambda: self._ask_for_passphrase(path).restore())
         view.delete_requested.connect(lambda: self._delete(path))

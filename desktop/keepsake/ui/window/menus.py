@@ -63,6 +63,7 @@ class Menus:
         export("json", _("Everything as JSON…"), lambda v: v.transfer.export("json"))
         export("markdown", _("Everything as Markdown…"), lambda v: v.transfer.export("markdown"))
         export("csv", _("Profile as CSV…"), lambda v: v.transfer.export("csv"))
+        export("ics", _("Agenda as iCalendar…"), lambda v: v.transfer.export("ics"))
         menu.addSeparator()
         self._add(menu, "new_vault", _("New Vault…"), window.begin_creating)
         self._add(menu, "open", _("Open Vault…"), window.choose_vault, _Standard.Open)

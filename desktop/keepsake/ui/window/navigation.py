@@ -16,6 +16,7 @@ _MOST_ON_BADGE = 99
 def page_titles() -> dict[str, str]:
     return {
         "chat": _("Chat"),
+        "agenda": _("Agenda"),
         "search": _("Search"),
         "profile": _("Profile"),
         "episodes": _("Episodes"),
@@ -56,8 +57,8 @@ class Navigation(QFrame):
         made.setText(text)
         made.setAccessibleName(text)
         made.setIcon(icon(name))
-        made.setIconSize(QSize(22, 22))
-        made.setFixedSize(_WIDTH - 12, 54)
+        made.setIconSize(QSize(20, 20))
+        made.setFixedSize(_WIDTH - 12, 49)
         made.clicked.connect(lambda: self.chosen.emit(name))
         self._group.addButton(made)
         return with_role(made, "side")

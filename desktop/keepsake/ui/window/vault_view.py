@@ -12,6 +12,7 @@ from keepsake.domain.changes import Area, ChangeSet
 from keepsake.domain.memories import Kind, StoredMemory
 from keepsake.domain.translation import _
 from keepsake.ui.activity import ActivityPage
+from keepsake.ui.agenda.page import AgendaPage
 from keepsake.ui.chat.page import ChatPage
 from keepsake.ui.detail.pane import DetailPane
 from keepsake.ui.documents.page import DocumentsPage
@@ -38,6 +39,7 @@ W = TypeVar("W", bound=QWidget)
 
 _PAGES: dict[str, Callable[[Workspace], QWidget]] = {
     "chat": ChatPage,
+    "agenda": AgendaPage,
     "search": SearchPage,
     "profile": ProfilePage,
     "episodes": EpisodesPage,
@@ -62,6 +64,7 @@ class VaultView(QWidget):
         self.workspace = Workspace(api, self)
         self.navigation = Navigation(self.open_settings, self.lock_requested.emit)
         self.banner = Banner()
+        self.reminders = ReminderBar(self.workspace)
         self.status = Status(self.workspace)
         self.detail = DetailPane(self.workspace)
         self.transfer = TransferController(self.workspace, self)
@@ -133,9 +136,7 @@ class VaultView(QWidget):
         self._splitter.addWidget(self.detail)
         self._splitter.setStretchFactor(0, 1)
         self.detail.hide()
-        body = column(
-            self.banner, ReminderBar(self.workspace), ReadingBar(self.workspace), spacing=0
-        )
+        body = column(self.banner, self.reminders, ReadingBar(self.workspace), spacing=0)
         body.addWidget(self._splitter, 1)
         body.addWidget(self.transfer.progress)
         self.setLayout(row(self.navigation, body, spacing=0))

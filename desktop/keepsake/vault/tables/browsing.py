@@ -43,16 +43,6 @@ def summary_keys(tx: Transaction, wanted: Filter) -> list[SummaryKey]:
     return [SummaryKey(*key) for key in _keys(tx, wanted, SummaryKey._fields, "at DESC, id DESC")]
 
 
-def topic_members(tx: Transaction) -> dict[int, list[int]]:
-    """The summaries from which each topic's was made."""
-    found = tx.json(
-        """SELECT json_group_object(id, json(
-               (SELECT json_group_array(source_id) FROM derivations WHERE memory_id = memories.id)))
-           FROM memories WHERE kind = 'summary' AND scope = 'topic'"""
-    )
-    return {int(topic): members for topic, members in found.items()}
-
-
 def linked_ids(tx: Transaction, memory_id: int) -> tuple[list[int], list[int], list[int]]:
     """What was derived from a memory, the replies that were given it, and what it was given."""
     [found] = tx.rows(

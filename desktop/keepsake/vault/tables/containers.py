@@ -64,7 +64,7 @@ def update(tx: Transaction, container_id: int, **changes: Any) -> Container:
     new = replace(get(tx, container_id), **changes)
     tx.execute(
         """UPDATE containers SET key = ?, title = ?, location = ?, updated_at = ?, learnable = ?,
-           distrusted = ? WHERE id = ?""",
+           distrusted = ?, pinned = ? WHERE id = ?""",
         [
             storable(new.key),
             storable(new.title),
@@ -72,6 +72,7 @@ def update(tx: Transaction, container_id: int, **changes: Any) -> Container:
             to_stored(new.updated_at),
             new.learnable,
             new.distrusted,
+            new.pinned,
             container_id,
         ],
     )
@@ -90,7 +91,7 @@ def select(tx: Transaction, clauses: str, parameters: Parameters = ()) -> list[C
     """Containers for the SQL that follows `FROM containers`. For this package only."""
     found = tx.rows(
         f"""SELECT id, kind, key, title, provider, location, created_at, updated_at, learnable,
-            distrusted FROM containers {clauses}""",
+            distrusted, pinned FROM containers {clauses}""",
         parameters,
     )
     return [
@@ -105,6 +106,7 @@ def select(tx: Transaction, clauses: str, parameters: Parameters = ()) -> list[C
             updated_at=from_stored(row[7]),
             learnable=bool(row[8]),
             distrusted=bool(row[9]),
+            pinned=bool(row[10]),
         )
         for row in found
     ]

@@ -1,5 +1,6 @@
 """Documents as the Documents panel lists them, and the folders that they are read from."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -90,3 +91,12 @@ def passage_ids(tx: Transaction, container_id: int, state: State | None = None) 
         [container_id, state],
     )
     return found
+
+
+def titles_with(tx: Transaction, parts: Sequence[str]) -> list[tuple[int, str]]:
+    """The documents whose title may have any of these. LIKE knows the case of ASCII alone."""
+    patterns = [f"%{part if part.isascii() else part[1:]}%" for part in parts]
+    condition = " OR ".join(["title LIKE ?"] * len(parts))
+    return tx.rows(
+        f"SELECT id, title FROM containers WHERE kind = 'document' AND ({condition})", patterns
+    )

@@ -119,15 +119,17 @@ def ended_by(tx: Transaction, message_ids: Iterable[int]) -> list[StoredMemory]:
     )
 
 
-def outdated_quotes(tx: Transaction, ids: Iterable[int]) -> list[tuple[int, Span | None, str]]:
+def outdated_quotes(
+    tx: Transaction, ids: Iterable[int], only_slips: bool
+) -> list[tuple[int, Span | None, str]]:
     """For these messages: where each states a value that has since ended, and that value."""
     found = tx.rows(
         f"""SELECT source_id, quote_start, quote_end, fact.value
             FROM derivations JOIN memories AS fact ON fact.id = memory_id
             WHERE source_id {IN_LIST} AND +fact.kind = 'slot' AND +fact.state IN {_UNTRUE}
-            AND fact.due_on IS NULL
+            AND +fact.slot != 'reminder' AND (NOT ? OR +fact.state = 'mistaken')
             AND source_id NOT IN (SELECT message_id FROM endings WHERE fact_id = fact.id)""",
-        [as_list(ids)],
+        [as_list(ids), only_slips],
     )
     return [
         (source, None if start is None else Span(start, end), value)
@@ -139,7 +141,7 @@ def past_values(tx: Transaction) -> list[tuple[str, datetime]]:
     """Each value that no current fact has, with the time when it ended."""
     found = tx.rows(
         f"""SELECT value, max(valid_until) FROM memories
-           WHERE kind = 'slot' AND state IN {_UNTRUE} AND due_on IS NULL
+           WHERE kind = 'slot' AND state IN {_UNTRUE} AND slot != 'reminder'
            AND valid_until IS NOT NULL
            AND value NOT IN (SELECT value FROM memories WHERE kind = 'slot' AND state = 'active')
            GROUP BY value"""
@@ -198,7 +200,7 @@ def core_facts(tx: Transaction, limit: int, subject: str = ME) -> list[StoredMem
     return memories.select(
         tx,
         """INDEXED BY facts_by_importance
-            WHERE subject = ? AND state = 'active' AND NOT pinned AND due_on IS NULL
+            WHERE subject = ? AND state = 'active' AND NOT pinned AND slot != 'reminder'
             AND (edited OR expires_on IS NULL OR expires_on >= ?)
             ORDER BY importance DESC, edited DESC, at DESC, id DESC LIMIT ?""",
         [subject, tx.now.date().isoformat(), limit],

@@ -26,6 +26,8 @@ NEVER = 10_000_000
 """A day after all others."""
 
 _LOCAL_DAY = "({} / 1000000 + utc_offset + 719163 * 86400) / 86400"  # As date.toordinal counts.
+_UNDATED = "kind = 'passage' AND (at / 1000000 + utc_offset) % 86400 != 0"
+"""A document's own date is a midnight. Any other time only tells when its file was saved."""
 _JULIAN_DAY_ZERO = 1721424.5
 NUMBERS = {
     "id": "id",
@@ -35,7 +37,7 @@ NUMBERS = {
         {" ".join(f"WHEN '{state}' THEN {code}" for state, code in STATE_CODES.items())} END""",
     "container": "coalesce(container_id, 0)",
     "second": "at / 1000000",
-    "day": _LOCAL_DAY.format("at"),
+    "day": f"iif({_UNDATED}, 0, {_LOCAL_DAY.format('at')})",
     "last_valid_day": f"coalesce({_LOCAL_DAY.format('valid_until')}, {NEVER})",
     "due_day": f"coalesce(CAST(julianday(due_on) - {_JULIAN_DAY_ZERO} AS INTEGER), 0)",
     "importance_percent": "CASE WHEN pinned THEN 100 ELSE CAST(importance * 100 AS INTEGER) END",

@@ -21,7 +21,7 @@ _REFERENCES = """
     SELECT tables.name, keys."from" FROM sqlite_schema AS tables
     JOIN pragma_foreign_key_list(tables.name) AS keys
     WHERE tables.type = 'table' AND keys."table" = ?
-        AND tables.name NOT IN ('memories', 'pieces')"""  # Intake makes pieces and vectors again.
+        AND tables.name NOT IN ('memories', 'pieces', 'statements')"""  # Intake makes those again.
 _KEPT_BY_THE_VAULT = {"id", "sources", "revision", "uses", "last_used_at", "stored_at"}
 _RESTORED = [field.name for field in fields(StoredMemory) if field.name not in _KEPT_BY_THE_VAULT]
 # The tables that link a fact to the rest, each with its first two columns, which name both ends.

@@ -17,11 +17,12 @@ def summary_ids(tx: Transaction, scope: Scope) -> list[int]:
     )
 
 
-def summaries_version(tx: Transaction) -> tuple[int, ...]:
-    """Differs whenever a summary has come, gone, or changed its text or state."""
+def journal_version(tx: Transaction) -> tuple[int, ...]:
+    """Differs whenever a summary, a statement or a vector has come, gone or changed."""
     return tx.rows(
-        """SELECT count(*), total(id), total(revision), total(edited), total(state = 'active')
-           FROM memories WHERE kind = 'summary'"""
+        """SELECT count(*), total(id), total(revision), total(edited), total(state = 'active'),
+               (SELECT max(id) FROM pieces)
+           FROM memories WHERE kind = 'summary' OR id IN (SELECT memory_id FROM statements)"""
     )[0]
 
 
@@ -57,19 +58,19 @@ def reactions_to_replies(
     )
 
 
-def any_reflected(tx: Transaction, summary_ids: Iterable[int]) -> bool:
+def any_reflected(tx: Transaction, message_ids: Iterable[int]) -> bool:
     return bool(
         tx.value(
             f"SELECT count(*) FROM memories JOIN reflected USING (container_id) WHERE id {IN_LIST}",
-            [as_list(summary_ids)],
+            [as_list(message_ids)],
         )
     )
 
 
-def mark_reflected(tx: Transaction, summary_ids: Iterable[int]) -> None:
+def mark_reflected(tx: Transaction, message_ids: Iterable[int]) -> None:
     tx.execute(
         f"INSERT OR IGNORE INTO reflected SELECT container_id FROM memories WHERE id {IN_LIST}",
-        [as_list(summary_ids)],
+        [as_list(message_ids)],
     )
 
 

@@ -1,0 +1,176 @@
+"""Choosing a question's shape, and finding the rows of its table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, timedelta
+
+from keepsake.chat.context_window import Window
+from keepsake.chat.layout import Quote, Row, Table
+from keepsake.chat.shapes import limits, wording
+from keepsake.domain.agenda import Entry, EntryKind, Excerpt
+from keepsake.domain.chat import Shape
+from keepsake.domain.errors import UnavailableError
+from keepsake.domain.memories import Kind, Recalled, Span, StoredMemory, is_current_fact
+from keepsake.domain.models import Embedder
+from keepsake.memory.agenda import listing
+from keepsake.memory.learning import acts
+from keepsake.memory.profile import people
+from keepsake.memory.recall.service import Recall
+from keepsake.text import dates
+from keepsake.text.languages import has_cue
+from keepsake.text.spans import overlap
+from keepsake.vault.database import Database
+from keepsake.vault.tables import facts, memories
+from keepsake.vault.tables.transaction import Transaction
+
+_SHAPED, _ADVICE = 0.5, 0.3  # The classifier's chances. A missed allergy costs more than a note.
+_CANDIDATES = 40
+_LONGEST_ROW = 170  # Characters.
+_DAYS_AHEAD, _ENTRIES_AHEAD = 90, 8  # For a question that names no days.
+_YOUNG_YEAR = 45  # Days. In January, "this year" is seldom meant to the letter.
+_CARD_FACTS = 10
+
+
+class Filling:
+    def __init__(
+        self, database: Database, recall: Recall, embedder: Embedder, window: Window, question: str
+    ) -> None:
+        assert window.message
+        self._database, self._recall, self._embedder = database, recall, embedder
+        self._window, self._question = window, question
+        self._message, self._today = window.message, window.message.at.date()
+
+    def table(self, tokens: int, hits: Sequence[Recalled]) -> Table | None:
+        """None for a plain question. `hits` are those of an ordinary search."""
+        with suppress(UnavailableError):
+            chances = acts.shapes_of(self._embedder, self._question)
+            shape = max((s for s in Shape if s in chances), key=chances.__getitem__)
+            if sum(chances.get(each, 0) for each in Shape) >= _SHAPED:
+                if shape in (Shape.AGENDA, Shape.TASKS):
+                    return self._agenda(shape, tokens)
+                return self._statements(shape, tokens, hits)
+            if sum(chances[each] for each in limits.BEARING) >= _ADVICE:
+                found = limits.bearing_on(self._database, self._recall, self._question, chances)
+                rows = (Row(quote) for quote in found if quote.id != self._message.id)
+                table = self._fitted(Table(Shape.LIMITS), rows, tokens // 2)
+                return table if table.rows else None
+        return None
+
+    def _agenda(self, shape: Shape, tokens: int) -> Table | None:
+        today = self._today
+        named = dates.periods(self._question, today, dates.Tense.FUTURE)
+        first = min((period.first for period in named), default=today)
+        last = max((period.last for period in named), default=today + timedelta(_DAYS_AHEAD))
+        found = listing.between(self._database, first, last)
+        if shape == Shape.TASKS:
+            entries = [*found.overdue, *found.undated[::-1], *(e for e in found.dated if e.is_task)]
+            entries = list({entry.source: entry for entry in entries[::-1]}.values())[::-1]
+            table = Table(shape)
+        else:
+            if not named and found.dated[_ENTRIES_AHEAD:]:
+                last = found.dated[_ENTRIES_AHEAD - 1].day or last
+            entries = [entry for entry in found.dated if entry.day and entry.day <= last]
+            table = Table(shape, first=first.isoformat(), last=last.isoformat())
+        excerpts = [each for entry in entries for each in (entry.source, *entry.changes)]
+        self._database.read(self._window.material.load, [each.memory_id for each in excerpts])
+        rows = [
+            self._entry_row(e) for e in entries if self._window.material.get(e.source.memory_id)
+        ]
+        table = self._fitted(table, rows, tokens)
+        return replace(table, partial=len(table.rows) < len(rows))
+
+    def _entry_row(self, entry: Entry) -> Row:
+        def quote(excerpt: Excerpt) -> Quote:
+            memory = self._window.material[excerpt.memory_id].memory
+            return Quote.of(memory, () if entry.kind == EntryKind.REMINDER else (excerpt.span,))
+
+        changes = [each for each in entry.changes[-1:] if self._window.material.get(each.memory_id)]
+        day, at = str(entry.day or ""), "" if entry.at is None else f"{entry.at:%H:%M}"
+        return Row(quote(entry.source), day, at, changes=tuple(map(quote, changes)))
+
+    def _statements(self, shape: Shape, tokens: int, hits: Sequence[Recalled]) -> Table | None:
+        """The user's own words, once each: a fact stands in a table only if no message does."""
+        known = [hit.memory for hit in hits if hit.relevant and hit.memory.kind == Kind.SLOT]
+        card = self._database.read(_card, self._question) if shape == Shape.ABOUT else []
+        told = self._recall.search_own_words(self._question, _CANDIDATES, self._message.id)
+        if not (known or card or any(hit.relevant for hit in told)) and not has_cue(
+            "personal", self._question
+        ):
+            return None
+        behind = self._database.read(
+            memories.get_many, [f.sources[-1] for f in known if f.sources and not f.edited]
+        )
+        ranked = [
+            *card,
+            *(fact for fact in known if fact.edited or not fact.sources),
+            *(m for m in behind if m.kind == Kind.EPISODE and not m.speaker),
+            *(hit.memory for hit in told),
+        ]
+        ranked = list({m.id: m for m in ranked if m.id != self._message.id}.values())
+        self._database.read(self._window.material.add, ranked)
+        corrections = self._database.read(listing.History).corrections({m.id for m in ranked})
+        self._database.read(
+            self._window.material.load, [i for ids in corrections.values() for i in ids]
+        )
+        first, last = self._period()
+        rows = [
+            row._replace(changes=self._quotes(corrections.get(row.quote.id, [])[-1:]))
+            for row in map(self._row, ranked)
+            if not first or first <= row.day <= last
+        ]
+        table = self._fitted(Table(shape, first=first, last=last), rows, tokens)
+        relevant = {hit.memory.id for hit in told if hit.relevant}
+        shown = {row.quote.id for row in table.rows}
+        partial = any(row.quote.id in relevant - shown for row in rows)
+        in_order = sorted(table.rows, key=lambda row: (row.day, row.quote.id))
+        return replace(table, rows=tuple(in_order), partial=partial) if in_order else None
+
+    def _row(self, memory: StoredMemory) -> Row:
+        """Dated by the day that it tells of, and with any value that has changed since."""
+        said_on, spans = memory.at.date(), tuple[Span, ...]()
+        if len(memory.text) > _LONGEST_ROW and memory.kind != Kind.SLOT:
+            spans = self._recall.excerpt(memory.text, self._question, _LONGEST_ROW)
+        named = dates.periods(memory.text[: 20 * _LONGEST_ROW], said_on)
+        days = [p.day for p in named if not spans or any(overlap(p.span, s) for s in spans)]
+        day = next((day for day in days if day and day <= said_on), said_on)
+        return Row(Quote.of(memory, spans)._replace(past=memory.kind != Kind.SLOT), day.isoformat())
+
+    def _quotes(self, ids: Iterable[int]) -> tuple[Quote, ...]:
+        found = filter(None, map(self._window.material.get, ids))
+        return tuple(self._row(source.memory).quote for source in found)
+
+    def _period(self) -> tuple[str, str]:
+        today = self._today
+        for period in dates.periods(self._question, today, dates.Tense.PAST):
+            first, last = period.first, period.last
+            if self._question[period.span.start :].lower().startswith("since"):
+                last = today
+            if (
+                first == date(today.year, 1, 1)
+                and last.month > 1
+                and (today - first).days < _YOUNG_YEAR
+            ):
+                first = date(today.year - 1, 1, 1)
+            if first < today and last != first:
+                return first.isoformat(), min(last, today).isoformat()
+        return "", ""
+
+    def _fitted(self, table: Table, rows: Iterable[Row], tokens: int) -> Table:
+        return replace(table, rows=tuple(self._within(table, rows, tokens)))
+
+    def _within(self, table: Table, rows: Iterable[Row], tokens: int) -> Iterator[Row]:
+        material = self._window.material
+        for row in rows:
+            self._database.read(material.load, [row.quote.id])
+            for kept in material.allowed_rows([row]):
+                line = wording.line(table.shape, kept, material, self._today)
+                if (tokens := tokens - self._window.budget.cost(line) - 2) < 0:
+                    return
+                yield kept
+
+
+def _card(tx: Transaction, question: str) -> list[StoredMemory]:
+    named = people.in_text(tx, question)
+    ties = [tie for person in named for tie in people.ties_of(tx, person) if is_current_fact(tie)]
+    return ties + [f for p in named for f in facts.core_facts(tx, _CARD_FACTS, p.subject)]

@@ -1,0 +1,132 @@
+"""The agenda: what was noted from messages, with checkboxes, calendars and reminders."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from datetime import date, time, timedelta
+
+from keepsake.domain.agenda import Act, Agenda, Entry, EntryKind, Excerpt, Schedule
+from keepsake.domain.memories import Kind, Span, State
+from keepsake.memory.agenda import reminders
+from keepsake.memory.agenda.following import FOLLOWED, TASK_DAYS, Said, Thread, follow
+from keepsake.text import schedules
+from keepsake.text.spans import overlap
+from keepsake.vault.database import Database
+from keepsake.vault.tables import agenda, lineage, memories
+from keepsake.vault.tables.transaction import Transaction
+
+_MOST_FOLLOWED = 1000  # Statements: years of them, and about 100 ms.
+_MOVED_BY = 45  # Days. A new date this near may be the same arrangement, in other words.
+
+
+class History:
+    """Read in one call to the vault, and worked through off its thread."""
+
+    def __init__(self, tx: Transaction) -> None:
+        self.today = tx.now.date()
+        found = agenda.latest_statements(tx, FOLLOWED, _MOST_FOLLOWED)
+        sources = {m.id: m for m in memories.get_many(tx, (each.memory_id for each in found))}
+        self._said = [Said(each, sources[each.memory_id]) for each in found]
+        self._reminders = agenda.reminders(tx)
+        self._taken = [
+            (source, quote)
+            for reminder in self._reminders
+            if reminder.sources
+            for source, quote in lineage.quotes(tx, reminder.id).items()
+        ]
+
+    def threads(self) -> list[Thread]:
+        return follow(each for each in self._said if each.message.kind == Kind.EPISODE)
+
+    def noted(self) -> list[Entry]:
+        """From messages, ended ones too. One that the user has changed by hand is a reminder."""
+        return [
+            thread.entry for thread in self.threads() if not self._is_taken(thread.entry.source)
+        ]
+
+    def corrections(self, ids: Collection[int]) -> dict[int, list[int]]:
+        """For these messages, the later ones that change, or may change, what they arranged."""
+        found: dict[int, list[int]] = {}
+        threads = self.threads() if any(each.message.id in ids for each in self._said) else []
+        for place, thread in enumerate(threads):
+            told, day = [each.message.id for each in thread.said], thread.entry.day
+            perhaps = [
+                later.entry.source.memory_id
+                for later in threads[place + 1 :]
+                if later.said[0].statement.act == Act.MOVED and not later.said[0].people
+                if day and later.entry.day and abs((later.entry.day - day).days) <= _MOVED_BY
+                if thread.is_open(later.said[0].message.at.date())
+            ]
+            changes = [each.memory_id for each in thread.entry.changes] or perhaps[:1]
+            for message_id in set(told).intersection(ids):
+                found.setdefault(message_id, []).extend(c for c in changes if c > message_id)
+        return found
+
+    def agenda(self, first: date, last: date, calendar: list[Entry]) -> Agenda:
+        today = self.today
+        noted = [
+            thread.entry
+            for thread in self.threads()
+            if thread.is_open(today if thread.entry.is_task else first)
+        ]
+        boxes = [
+            Entry(EntryKind.CHECKBOX, each.excerpt, each.text, each.statement.day, is_task=True)
+            for each in self._said
+            if each.message.kind == Kind.PASSAGE
+        ]
+        entries = [each for each in (*noted, *boxes, *calendar) if not self._is_taken(each.source)]
+        entries += self._reminded(max(first, today), last)
+        entries.sort(key=lambda each: (each.day or date.max, each.at or time.min))
+        late = [each for each in entries if each.is_task and each.day and each.day < today]
+        return Agenda(
+            today,
+            late,
+            [e for e in entries if e.day and e not in late and e.day <= last and _end(e) >= first],
+            [each for each in entries if not each.day],
+        )
+
+    def _reminded(self, first: date, last: date) -> Iterator[Entry]:
+        for reminder in (each for each in self._reminders if each.state == State.ACTIVE):
+            yield (entry := reminders.entry_of(reminder))
+            schedule = reminders.schedule_of(reminder)
+            for start in schedules.occurrences(schedule, first, last) if schedule else []:
+                if start.date() != entry.day:
+                    yield replace(entry, day=start.date(), snoozed=None)
+
+    def _is_taken(self, source: Excerpt) -> bool:
+        return any(
+            taken == source.memory_id and (quote is None or overlap(quote, source.span))
+            for taken, quote in self._taken
+        )
+
+
+def _end(entry: Entry) -> date:
+    return (entry.day or date.min) + timedelta(minutes=max(entry.minutes - 1, 0))
+
+
+def between(database: Database, first: date, last: date) -> Agenda:
+    """With every to-do that is overdue or has no day."""
+    history = database.read(History)
+    since = min(first, history.today - timedelta(days=TASK_DAYS))
+    starts = {
+        memory_id: (schedule, found)
+        for memory_id, saved in database.read(agenda.calendar_schedules, since, last)
+        for schedule in [Schedule.from_json(saved)]
+        for start in [since if schedule.is_task and not schedule.rule else first]
+        if (found := schedules.occurrences(schedule, start, last))
+    }
+    calendar = [
+        Entry(
+            EntryKind.CALENDAR,
+            Excerpt(passage.id, Span(0, len(title))),
+            title,
+            start.date(),
+            None if schedule.at is None else start.time(),
+            schedule.minutes,
+            schedule.rule,
+            schedule.is_task,
+        )
+        for passage in database.read(memories.get_many, starts)
+        for title, (schedule, found) in [(passage.text.partition("\n")[0], starts[passage.id])]
+        for start in found
+    ]
+    return history.agenda(first, last, calendar)

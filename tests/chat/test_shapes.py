@@ -1,0 +1,240 @@
+"""What the model is given for a question with a shape. Today is Sunday 9 August 2026."""
+
+import json
+from datetime import timedelta
+
+import pytest
+
+from keepsake.api.client import Client
+from keepsake.domain.chat import END
+from keepsake.domain.clients import Identity
+from tests.fakes.ollama import prompt_text
+
+
+@pytest.fixture
+def tell(vault, clock):
+    def record(*dated):
+        said = [vault.record(text, at=clock.now - timedelta(days)) for days, text in dated]
+        vault.settle()
+        return said
+
+    return record
+
+
+@pytest.fixture
+def ask(vault, scripted_model):
+    """Gives the last message of the request. `picked` is what the model sifts out."""
+
+    def send(question, *picked, conversation=None):
+        found = json.dumps({"found": picked})
+        scripted_model.responder = lambda request: found if request.get("format") else "Noted."
+        "".join(vault.ask(question, conversation))
+        return scripted_model.requests[-1]["messages"][-1]["content"]
+
+    return send
+
+
+@pytest.fixture
+def client(session):
+    return Client(session, Identity("window"))
+
+
+def last_turn(client):
+    [newest] = client.chat.conversations("", 1)
+    return client.chat.turns(newest.id, END, 1).turns[0]
+
+
+def import_note(vault, path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text, "utf-8")
+    vault.import_path(path)
+    vault.settle()
+
+
+VET = (
+    (200, "Vet bill for Otto's teeth came to £310."),
+    (90, "Otto needed stitches, another 125 at the vet."),
+    (89, "So that's 125 gone on Otto's stitches at the vet."),
+    (60, "New kettle, £40."),
+)
+
+
+def test_code_adds_what_the_model_picked_and_each_payment_once(tell, ask, client):
+    tell(*VET)
+    given = ask("How much have I spent at the vet altogether?", "£310", "125", "125", "999")
+    assert "the total is 310 + 125 = £435." in given
+    table = last_turn(client).table
+    assert (table.results, len(table.rows), table.partial) == (("310 + 125 = £435",), 3, False)
+
+
+def test_a_total_leaves_out_what_is_forgotten_afterwards(tell, ask, client, vault):
+    first, *_rest = tell(*VET)
+    ask("How much have I spent at the vet altogether?", "£310", "125")
+    vault.forget([first.id])
+    assert last_turn(client).table.results == ("125",)
+
+
+def test_two_currencies_are_not_added(tell, ask):
+    tell((20, "The vet in Lyon charged €80."), (10, "Paid the vet £30."))
+    assert "totals apart. €80; £30." in ask("What have my vet bills come to in total?", "80", "30")
+
+
+def test_sifting_shares_its_start_with_the_answer_for_the_caches_sake(tell, ask, scripted_model):
+    tell(*VET)
+    ask("How much have I spent at the vet altogether?", "£310")
+    sifting, answer = map(prompt_text, scripted_model.requests[-2:])
+    assert answer.startswith(sifting.partition("My question will be")[0])
+
+
+def test_members_are_counted_once_and_an_invented_one_is_not(tell, ask):
+    tell(
+        (50, "Ines Duarte has taken the top flat."),
+        (30, "Ines paid her rent."),
+        (9, "Kofi is my new tenant downstairs."),
+    )
+    given = ask("How many tenants do I have?", "Ines Duarte", "Ines", "Kofi", "Zed")
+    assert "there are 2. Ines Duarte; Kofi." in given
+
+
+def test_with_nothing_sifted_the_reply_is_told_that_there_may_be_more(tell, ask, client):
+    tell((50, "Ines has taken the top flat."), (9, "Kofi is my new tenant downstairs."))
+    given = ask("List all my tenants")
+    assert "Kofi" in given
+    assert "there may be more" in given
+    assert last_turn(client).table.partial
+
+
+def test_an_interval_is_worked_out_from_the_day_that_is_told_of(tell, ask):
+    tell((200, "Had my hair cut."), (40, "Got a haircut yesterday, much better."))
+    given = ask("How long since my last haircut?", "hair cut", "haircut yesterday")
+    assert "the last time was 29 Jun 2026: haircut yesterday. That is 41 days ago." in given
+
+
+def test_a_timeline_has_earlier_values_in_order_but_no_slip(tell, ask):
+    tell(
+        (300, "My dad takes atorvastatin 20mg."),
+        (100, "Dad's atorvastatin is now 50mg."),
+        (99, "sorry, I meant 40mg, not 50mg"),
+    )
+    given = ask("How has dad's atorvastatin dose changed?")
+    assert given.index("20mg") < given.index("40mg")
+    assert "is now 50mg" not in given
+
+
+def test_a_limit_reaches_a_request_with_no_word_in_common(tell, ask):
+    tell((200, "Anything with sesame sends me to A&E"), (100, "I can't drive after dark any more."))
+    given = ask("Give me a recipe for hummus.")
+    assert "sesame" in given
+    assert "after dark" not in given
+    assert "sesame" not in ask("Explain how a rainbow forms.")
+
+
+@pytest.mark.parametrize("second", ["house", "another"])
+def test_a_statement_travels_with_its_correction(vault, ask, clock, second):
+    vault.record("we're moving on 6 February", "house")
+    clock.advance(minutes=5)
+    vault.record("completion has slipped, its now the 13th of Feb", second)
+    vault.settle()
+    given = ask("when are we moving?")
+    assert "13th of Feb" in given.partition("6 February")[2]
+    assert "changed" in given
+
+
+def test_next_week_has_whole_entries_with_their_dates(tell, ask, vault, tmp_path):
+    tell(
+        (0, "dad has cardiology next Tuesday at 10.30 and Rory's got the orthodontist on the 14th")
+    )
+    event = (
+        "BEGIN:VEVENT\nSUMMARY:Choir\nDTSTART;VALUE=DATE:20260305\nRRULE:FREQ=WEEKLY\nEND:VEVENT"
+    )
+    import_note(vault, tmp_path / "diary.ics", f"BEGIN:VCALENDAR\n{event}\nEND:VCALENDAR")
+    assert ask("what's on next week?").partition("My agenda")[2].splitlines()[1:4] == [
+        '- Tuesday 11 Aug 2026 10:30: "dad has cardiology next Tuesday at 10.30"',
+        '- Thursday 13 Aug 2026: "Choir" (diary.ics)',
+        '- Friday 14 Aug 2026: "and Rory\'s got the orthodontist on the 14th"',
+    ]
+
+
+def test_what_is_done_is_no_longer_to_do(tell, ask):
+    tell(
+        (9, "I need to renew the parking permit"),
+        (8, "Must post the meter reading"),
+        (2, "Renewed the parking permit at last"),
+    )
+    given = ask("What's left on my to-do list?")
+    assert "meter reading" in given
+    assert "permit" not in given
+
+
+def test_earlier_askings_never_displace_the_answer(tell, ask):
+    tell((5, "My sister Odile works at the planetarium."))
+    for _again in range(3):
+        assert "planetarium" in ask("Where does my sister work? One line.")
+
+
+def test_a_file_saved_today_is_not_the_users_week(vault, ask, tmp_path, clock):
+    clock.now = clock.now.now(clock.now.tzinfo)
+    import_note(
+        vault, tmp_path / "Play.txt", "Gina: I went to Rome yesterday, and danced all week."
+    )
+    assert "Rome" not in ask("What did I do this week?")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "question", "wanted"),
+    [
+        (
+            "Ingrid Solheim.md",
+            "Birthday: 4 April",
+            "What do I know about Ingrid Solheim?",
+            "4 April",
+        ),
+        ("Daily/2025-03-12.md", "Repotted the fig.", "What did I do on 12 March 2025?", "fig"),
+        (
+            "Fig.md",
+            "---\ndate: 2025-03-12\n---\nRepotted it.",
+            "What did I do on 12 March 2025?",
+            "Repotted",
+        ),
+        ("Car.md", "The spare key is in the tea tin.", "Where is the spare car key?", "Car.md"),
+    ],
+)
+def test_a_notes_name_and_own_date_count(vault, ask, tmp_path, name, text, question, wanted):
+    import_note(vault, tmp_path / name, text)
+    assert wanted in ask(question)
+    assert list(vault.memories("summary")) == []
+
+
+def test_a_row_far_down_a_table_comes_with_its_header(vault, ask, tmp_path):
+    rows = [
+        f"| Plot {n} | {'Quince' if n == 52 else 'Leeks'} | {n * 3} | {n + 100} |"
+        for n in range(60)
+    ]
+    header = "| Bed | Crop | Seedlings | Yield |"
+    import_note(vault, tmp_path / "Garden.md", "\n".join([header, "|---|---|---|---|", *rows]))
+    given = ask("What was the figure for the quince in my garden?")
+    assert f"{header} … | Plot 52 | Quince | 156 | 152 |" in given
+
+
+def test_a_korean_particle_does_not_decide_a_search(vault):
+    wanted = vault.record("혈당 수치가 조금 높게 나왔어요.")
+    vault.record("주말에는 도서관에서")
+    vault.settle()
+    assert vault.recall("혈당에서")[0].memory == wanted
+
+
+def test_a_correction_is_given_when_the_question_comes_again(tell, ask, client):
+    tell(*VET)
+    ask("How much have I spent at the vet altogether?", "£310")
+    client.edit.correct_answer(last_turn(client).id, "The insurer paid for the teeth.")
+    assert "The insurer paid for the teeth." in ask("How much have I spent at the vet in all?")
+
+
+def test_a_kept_answer_is_given_again_and_goes_with_its_source(tell, ask, client, vault):
+    [said] = tell((5, "The stopcock is behind the washing machine."))
+    ask("Where is my stopcock?")
+    kept = client.edit.keep_answer(last_turn(client).id).memory_id
+    assert said.id in client.browse.memory(kept).sources
+    assert "I kept this answer" in ask("Where is my stopcock again?")
+    vault.forget([said.id])
+    assert client.browse.memories([kept]) == []
