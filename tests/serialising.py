@@ -6,7 +6,7 @@ All of the window's tests use it, so they fail if anything but a plain record cr
 import inspect
 import json
 from dataclasses import fields, is_dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time
 from enum import Enum
 from functools import wraps
 from importlib import import_module
@@ -20,14 +20,14 @@ from keepsake.domain import errors
 from keepsake.domain.clients import Identity
 
 _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
-_FROM_TEXT = {"datetime": datetime.fromisoformat, "date": date.fromisoformat, "path": Path}
+_FROM_TEXT = {"datetime": datetime.fromisoformat, "date": date.fromisoformat, "time": time.fromisoformat, "path": Path}
 
 
 def encoded(value):
     kind = type(value)
     if value is None or kind in (bool, int, float, str):
         return value
-    if kind in (datetime, date):
+    if kind in (datetime, date, time):
         return [kind.__name__, value.isoformat()]
     if isinstance(value, Path):
         return ["path", str(value)]

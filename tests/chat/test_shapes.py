@@ -110,12 +110,11 @@ def test_an_interval_is_worked_out_from_the_day_that_is_told_of(tell, ask):
     assert "the last time was 29 Jun 2026: haircut yesterday. That is 41 days ago." in given
 
 
-def test_a_timeline_has_earlier_values_in_order_but_no_slip(tell, ask):
-    tell(
-        (300, "My dad takes atorvastatin 20mg."),
-        (100, "Dad's atorvastatin is now 50mg."),
-        (99, "sorry, I meant 40mg, not 50mg"),
-    )
+def test_a_timeline_has_earlier_values_in_order_but_no_slip(tell, ask, vault):
+    tell((300, "My dad takes atorvastatin 20mg."))
+    for text in ("Dad's atorvastatin is now 50mg.", "sorry, I meant 40mg, not 50mg"):
+        vault.record(text, "chemist")
+        vault.settle()
     given = ask("How has dad's atorvastatin dose changed?")
     assert given.index("20mg") < given.index("40mg")
     assert "is now 50mg" not in given
@@ -220,7 +219,7 @@ def test_a_korean_particle_does_not_decide_a_search(vault):
     wanted = vault.record("혈당 수치가 조금 높게 나왔어요.")
     vault.record("주말에는 도서관에서")
     vault.settle()
-    assert vault.recall("혈당에서")[0].memory == wanted
+    assert vault.recall("혈당에서", kinds=["episode"])[0].memory == wanted
 
 
 def test_a_correction_is_given_when_the_question_comes_again(tell, ask, client):

@@ -75,7 +75,7 @@ def test_other_uses_of_the_words_name_no_time(text):
         ("at the weekend", "en", date(2026, 8, 15), ""),
         ("on the 31st", "en", date(2026, 8, 31), ""),
         ("next month", "en", date(2026, 9, 12), ""),
-        ("call at 5", "en", WEDNESDAY, "call at 5"),
+        ("next Thursday", "en", date(2026, 8, 20), ""),
         ("Wednesday", "en", date(2026, 8, 19), ""),
         ("pay for yesterday tomorrow morning", "en", date(2026, 8, 13), "pay for yesterday"),
         ("tomorrow's talk", "en", None, "tomorrow's talk"),

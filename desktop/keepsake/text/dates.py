@@ -210,9 +210,9 @@ def _weekday(parts: _Parts, today: date, tense: Tense) -> date:
         return today + timedelta(ahead + 7 * parts["week_step"])
     if step == -1:
         return today - timedelta(-ahead % 7 or 7)
-    if step == 1:  # That of next week, even if there is one still to come in this.
+    if step == 1 and ahead == 1:  # Nobody calls tomorrow "next Tuesday".
         return today + timedelta(ahead + 7)
-    if tense == Tense.FUTURE:
+    if step == 1 or tense == Tense.FUTURE:
         return today + timedelta(ahead % 7 or 7)
     if tense == Tense.PAST and "step" not in parts:
         return today - timedelta(-ahead % 7)

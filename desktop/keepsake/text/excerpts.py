@@ -27,7 +27,6 @@ _WORTH_KEEPING = 0.3  # Of the best sentence's score.
 _QUESTION_WEIGHT = 0.6  # A question names a topic, but a statement tells something about it.
 _PARTICULAR_WEIGHT = 0.25  # For each of two names or numbers, and for being about the speaker.
 _ALREADY_SAID = 0.2  # What is left of a word's weight once a chosen sentence has it.
-_OVERRUN = 1.5
 _HEADLINE = 50  # Characters.
 _LEAD_IN = 32  # Characters kept before a place that would otherwise be out of sight.
 _IN_SIGHT = 110
@@ -50,7 +49,9 @@ def excerpt(text: str, query: str, max_characters: int, likeness: Likeness) -> t
     best, *others = sorted(range(len(spans)), key=lambda index: -scores[index])
     if len(spans[best].of(text)) > max_characters:
         return (_best_clauses(text, spans[best], terms, max_characters),)
-    kept = [spans[best], *filter(None, [table_header(text, spans[best].start)])]
+    kept = [spans[best]]
+    if header := table_header(text, spans[best].start):
+        kept += [header] * (len(quoted(text, [header, *kept])) <= max_characters)
     for index in others:
         if scores[index] < _WORTH_KEEPING * scores[best]:
             break
@@ -189,11 +190,11 @@ def line_from(text: str, place: int, limit: int) -> str:
 
 
 def _best_clauses(text: str, sentence: Span, terms: Sequence[Term], size: int) -> Span:
-    """Half a clause may say something else, so one is cut only if it is far too long."""
+    """Half a clause may say something else, so one is cut only if it cannot fit alone."""
     parts = clauses(text, sentence)
     scores = word_scores([part.of(text) for part in parts], terms)
     first = last = scores.index(max(scores))
-    if len(clause := parts[first].of(text)) > _OVERRUN * size:
+    if len(clause := parts[first].of(text)) > size:
         return shifted(_best_stretch(clause, terms, size), parts[first].start)
     while first and parts[last].end - parts[first - 1].start <= size:
         first -= 1

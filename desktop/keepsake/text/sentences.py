@@ -115,7 +115,8 @@ def split_into_passages(text: str) -> Iterator[str]:
         length = len(window) if len(window) <= limit else _best_break(window[:limit])
         yield window[:length].rstrip()
         position = first.start() + length - len(header)
-        found = table_header(window, length) if length < len(window) else None
+        next_line = text[position : position + limit].partition("\n")[0]
+        found = table_header(window, length - 1) if _CELL in next_line else None
         is_short = found and len(found.of(window)) < limit * _SHORTEST_SHARE - 1
         header = f"{found.of(window)}\n" if found and is_short else ""
 
