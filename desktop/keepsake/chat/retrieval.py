@@ -1,6 +1,7 @@
 """Recalling what to quote for a message, and trimming it to the room that there is."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import chain, zip_longest
 
 from keepsake.chat import prompt
@@ -22,6 +23,7 @@ from keepsake.memory.pipeline import store_document
 from keepsake.memory.recall.service import Recall
 from keepsake.models.json_reply import first_object
 from keepsake.text.control_tokens import defused
+from keepsake.text.languages import has_cue
 from keepsake.text.sentences import questions_in
 from keepsake.text.words import normalised, shortened
 from keepsake.vault.database import Database
@@ -42,9 +44,9 @@ _LONGEST_QUERY = 1000
 _SHARES_OF_ROOM = 4  # No one memory takes more than its share, since the best hit may be wrong.
 _LEAST_SHARE = 36  # Tokens. With fewer, a sentence of ordinary length would be cut.
 _AMPLE_SHARE = 170  # Room that few hits leave over is not filled with more of their text than this.
-_ROOM_WITH_A_TABLE = 1.3  # About 18 rows, where there is room for ten quotations.
+_ROOM_WITH_A_TABLE = 1.5  # About 20 rows, where there is room for ten quotations.
 _CONCLUSION = 60  # Tokens.
-_BESIDE_A_TABLE = 2
+_BESIDE_A_TABLE, _OWN_WORDS = 2, 5
 MOST_CLUES = 4
 _LONGEST_CLUE = 100
 _LONGEST_QUESTION = 400
@@ -247,21 +249,36 @@ class Briefing:
         self.table = sifting.sifted(self.table, self.window.material, reply)
         self.window.show(self.table)
 
+    def _with_own_words(self, hits: list[list[Recalled]]) -> list[list[Recalled]]:
+        """On the user's own life, what they said goes before a file that is only near the mark."""
+        if not has_cue("personal", self._question) or not hits[0]:
+            return hits
+        in_view = {turn.id for turn in self.window.layout.turns}
+        told = self._recall.search_own_words(self._question, _OWN_WORDS, self._message.id)
+        weak = [hit for hit in hits[0] if hit.memory.kind == Kind.PASSAGE and not hit.strong]
+        if not (told and (weak[_BESIDE_A_TABLE:] or any(hit.relevant for hit in told))):
+            return hits
+        own = [replace(hit, relevant=True) for hit in told if hit.memory.id not in in_view]
+        return [[hit for hit in hits[0] if hit not in weak], *hits[1:], own + weak[:_BESIDE_A_TABLE]]
+
     def _make_table(
         self, room: int, hits: list[list[Recalled]]
     ) -> tuple[int, list[list[Recalled]]]:
         """Gives the room that is left, and the hits that the table leaves anything to add."""
         window = self.window
-        whole = window.make_room(int(room * _ROOM_WITH_A_TABLE) + _CONCLUSION) - _CONCLUSION
+        wanted = int(room * _ROOM_WITH_A_TABLE) - min(window.tokens()["profile"], room // 2)
+        whole = window.make_room(wanted + _CONCLUSION) - _CONCLUSION
         # Beside a table of their own life, a file or an earlier answer has to be plainly on it.
         besides = [h for h in hits[0] if h.strong and _is_not_a_message(h.memory)][:_BESIDE_A_TABLE]
         before = window.free()
-        self.table = table = self._filling.table(whole - _AMPLE_SHARE * bool(besides), hits[0])
+        self.table = table = self._filling.table(whole - 2 * _LEAST_SHARE * len(besides), hits[0])
         if table is None:
-            return room, hits
+            return room, self._with_own_words(hits)
         window.show(table)
         if table.shape not in (Shape.LIMITS, Shape.AGENDA):
             hits = [besides]
+        elif table.shape == Shape.LIMITS:
+            hits = self._with_own_words(hits)
         shown = {quote.id for quote in table.quotes}
         fresh = [
             [

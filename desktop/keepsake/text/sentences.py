@@ -30,7 +30,7 @@ _CJK_PASSAGE_CHARACTERS = 400  # As many tokens, in a script with no spaces.
 _SHORTEST_SHARE = 0.3  # A break earlier than this would leave a scrap, so a weaker one is used.
 _VISIBLE = re.compile(r"\S")
 _LINE = re.compile(r".+")
-_CELL = " | "
+_CELL = "|"
 
 
 def sentence_ends(text: str, start: int, end: int) -> Iterator[Span]:

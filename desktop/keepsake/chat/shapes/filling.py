@@ -18,6 +18,7 @@ from keepsake.memory.learning import acts
 from keepsake.memory.profile import people
 from keepsake.memory.recall.service import Recall
 from keepsake.text import dates
+from keepsake.text.amounts import amounts_in
 from keepsake.text.languages import has_cue
 from keepsake.text.spans import overlap
 from keepsake.vault.database import Database
@@ -26,6 +27,8 @@ from keepsake.vault.tables.transaction import Transaction
 
 _SHAPED, _ADVICE = 0.5, 0.3  # The classifier's chances. A missed allergy costs more than a note.
 _CANDIDATES = 40
+_MOST_ROWS = {Shape.SUM: 12, Shape.LATEST: 8, Shape.TIMELINE: 10, Shape.ABOUT: 14}
+"""Each row that does not belong is one that a small model may count."""
 _LONGEST_ROW = 170  # Characters.
 _DAYS_AHEAD, _ENTRIES_AHEAD = 90, 8  # For a question that names no days.
 _YOUNG_YEAR = 45  # Days. In January, "this year" is seldom meant to the letter.
@@ -47,8 +50,10 @@ class Filling:
             chances = acts.shapes_of(self._embedder, self._question)
             shape = max((s for s in Shape if s in chances), key=chances.__getitem__)
             if sum(chances.get(each, 0) for each in Shape) >= _SHAPED:
-                if shape in (Shape.AGENDA, Shape.TASKS):
+                if shape in (Shape.AGENDA, Shape.TASKS) and chances[shape] >= _SHAPED:
                     return self._agenda(shape, tokens)
+                if chances[shape] < _SHAPED:  # Its rows serve most questions about a life.
+                    shape = Shape.TIMELINE if shape == Shape.TIMELINE else Shape.ABOUT
                 return self._statements(shape, tokens, hits)
             if sum(chances[each] for each in limits.BEARING) >= _ADVICE:
                 found = limits.bearing_on(self._database, self._recall, self._question, chances)
@@ -62,6 +67,8 @@ class Filling:
         named = dates.periods(self._question, today, dates.Tense.FUTURE)
         first = min((period.first for period in named), default=today)
         last = max((period.last for period in named), default=today + timedelta(_DAYS_AHEAD))
+        if named and has_cue("up_to", self._question):
+            first = min(first, today)
         found = listing.between(self._database, first, last)
         if shape == Shape.TASKS:
             entries = [*found.overdue, *found.undated[::-1], *(e for e in found.dated if e.is_task)]
@@ -119,6 +126,9 @@ class Filling:
             for row in map(self._row, ranked)
             if not first or first <= row.day <= last
         ]
+        if shape == Shape.SUM:
+            rows = [row for row in rows if self._has_an_amount(row)] or rows
+        rows = rows[: _MOST_ROWS.get(shape)]
         table = self._fitted(Table(shape, first=first, last=last), rows, tokens)
         relevant = {hit.memory.id for hit in told if hit.relevant}
         shown = {row.quote.id for row in table.rows}
@@ -136,6 +146,9 @@ class Filling:
         day = next((day for day in days if day and day <= said_on), said_on)
         return Row(Quote.of(memory, spans)._replace(past=memory.kind != Kind.SLOT), day.isoformat())
 
+    def _has_an_amount(self, row: Row) -> bool:
+        return bool(amounts_in(self._window.material[row.quote.id].words(row.quote), self._today))
+
     def _quotes(self, ids: Iterable[int]) -> tuple[Quote, ...]:
         found = filter(None, map(self._window.material.get, ids))
         return tuple(self._row(source.memory).quote for source in found)
@@ -144,7 +157,7 @@ class Filling:
         today = self._today
         for period in dates.periods(self._question, today, dates.Tense.PAST):
             first, last = period.first, period.last
-            if self._question[period.span.start :].lower().startswith("since"):
+            if has_cue("since", self._question):
                 last = today
             if (
                 first == date(today.year, 1, 1)

@@ -30,7 +30,7 @@ def line(shape: Shape, row: Row, material: Material, today: date) -> str:
     if shape in (Shape.AGENDA, Shape.TASKS):
         when = f"{row.day and _weekday_and_day(row.day)} {row.at}".strip()
     else:
-        when = _day(row)
+        when = "" if shape == Shape.LIST else _day(row).removesuffix(f" {today.year}")
     if shape == Shape.LATEST:
         when += f" ({_ago(row, today)})"
     text = _quoted(row.quote, material)

@@ -24,7 +24,7 @@ _CHECKBOX = re.compile(r"^[ \t]*(?:[-*+]|\d{1,9}[.)]) \[ \] +(\S.*)$", re.MULTIL
 _NOT_TOLD = ("request", "chatter")
 # The classifier's chances, set on its held-out lines. Missing a limit costs most, and an ending
 # does nothing unless it names what it ends.
-_TOLD, _LIMIT, _ENDING, _ARRANGED, _TASK = 0.35, 0.3, 0.25, 0.2, 0.55
+_TOLD, _LIMIT, _ENDING, _ARRANGED, _TASK = 0.45, 0.35, 0.25, 0.2, 0.45
 _NEAR_DAYS = 180
 
 

@@ -10,7 +10,7 @@ from keepsake.memory.learning import acts, training
 from keepsake.memory.learning.training import Example, Trainer
 from keepsake.models.embedder import load_embedder
 
-_EPOCHS, _RATES = 5, (1.5e-4, 5e-3)
+_EPOCHS, _RATES = 4, (1.5e-4, 5e-3)
 _HELD_OUT = 10  # Every so many lines are not trained on, and measure it.
 _SMOOTHING = 0.05  # Many a line could have had another label.
 

@@ -1,5 +1,6 @@
 """The searches: for a question, for where a talk left off, and for what belongs with a memory."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -37,6 +38,7 @@ from keepsake.memory.recall.signals import (
 from keepsake.text.excerpts import word_scores
 from keepsake.text.languages import has_cue
 from keepsake.text.sentences import PIECE_LETTERS, asks, split_sentences
+from keepsake.text.terms import content_stems
 from keepsake.text.words import normalised
 from keepsake.vault.database import Database
 from keepsake.vault.tables import memories, settings, vectors
@@ -58,7 +60,7 @@ _CANDIDATES_PER_HIT = 3
 _EXACT_UP_TO = 10_000  # Memories that sqlite-vec scans in about 20 ms, while the vault waits.
 _SIMILAR = 0.45  # Whole texts on one subject score above this, and others well below.
 _LINK = 0.45
-_MEMBERS_WORDS, _SECOND_HOP = 0.15, 0.4  # Set on the lives in tests/scores.
+_MEMBERS_WORDS, _SECOND_HOP, _TIE, _RARE = 0.3, 0.2, 0.1, 5  # Set on the lives in tests/scores.
 _FEW_MEMBERS = 5  # Too few for their mean to be what they have in common.
 
 
@@ -144,13 +146,15 @@ class Search:
         own = unit(wholes - wholes.mean(axis=0) * (len(wholes) > _FEW_MEMBERS))
         best = own[np.argsort(-match)[:2]]
         scores = match + _SECOND_HOP * np.vecdot(own[:, None], best).max(axis=1)
-        rows = np.argsort(-scores)[: self._request.limit]
+        rows = np.argsort(-scores)[: 2 * self._request.limit]
         row_of = dict(zip(self._catalogue.ids[places[rows]].tolist(), rows.tolist(), strict=True))
-        return [
-            Recalled(memory, float(scores[row]), (), bool(match[row] >= ranking.PERSONAL_BAR))
-            for memory in self._database.glance(memories.get_many, row_of)
+        found = self._database.glance(memories.get_many, row_of)
+        hits = [
+            Recalled(memory, float(scores[row] + tied), (), bool(match[row] >= ranking.PERSONAL_BAR))
+            for memory, tied in zip(found, _ties_to_the_best(found), strict=True)
             for row in [row_of[memory.id]]
         ]
+        return sorted(hits, key=lambda hit: -hit.score)[: self._request.limit]
 
     def _without_digests(self, ids: list[int]) -> list[StoredMemory]:
         """The best, less any summary whose own source is found, and can speak for itself."""
@@ -278,6 +282,14 @@ class Search:
         rows = np.flatnonzero(kept)
         best_first: Integers = rows[np.lexsort((-places[rows], -ranked.scores[rows]))]
         return best_first
+
+
+def _ties_to_the_best(found: Sequence[StoredMemory]) -> list[float]:
+    """For a word that few others have. It is often a name, and people type those in lower case."""
+    stems = [content_stems(memory.text[:_MOST_READ]) for memory in found]
+    counts = Counter(each for own in stems for each in own)
+    rare = {each for own in stems[:2] for each in own if 1 < counts[each] <= _RARE}
+    return [_TIE * (place < 2 or not rare.isdisjoint(own)) for place, own in enumerate(stems)]
 
 
 def where_we_left_off(
