@@ -20,7 +20,12 @@ from keepsake.domain import errors
 from keepsake.domain.clients import Identity
 
 _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
-_FROM_TEXT = {"datetime": datetime.fromisoformat, "date": date.fromisoformat, "time": time.fromisoformat, "path": Path}
+_FROM_TEXT = {
+    "datetime": datetime.fromisoformat,
+    "date": date.fromisoformat,
+    "time": time.fromisoformat,
+    "path": Path,
+}
 
 
 def encoded(value):

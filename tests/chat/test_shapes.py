@@ -1,6 +1,5 @@
 """What the model is given for a question with a shape. Today is Sunday 9 August 2026."""
 
-import json
 from datetime import timedelta
 
 import pytest
@@ -8,7 +7,7 @@ import pytest
 from keepsake.api.client import Client
 from keepsake.domain.chat import END
 from keepsake.domain.clients import Identity
-from tests.fakes.ollama import prompt_text
+from tests.fakes.ollama import Weighed, prompt_text, sifter
 
 
 @pytest.fixture
@@ -23,11 +22,10 @@ def tell(vault, clock):
 
 @pytest.fixture
 def ask(vault, scripted_model):
-    """Gives the last message of the request. `picked` is what the model sifts out."""
+    """Gives the last message of the request. The model picks the rows that have a `picked`."""
 
     def send(question, *picked, conversation=None):
-        found = json.dumps({"found": picked})
-        scripted_model.responder = lambda request: found if request.get("format") else "Noted."
+        scripted_model.responder = sifter(*picked)
         "".join(vault.ask(question, conversation))
         return scripted_model.requests[-1]["messages"][-1]["content"]
 
@@ -61,7 +59,7 @@ VET = (
 
 def test_code_adds_what_the_model_picked_and_each_payment_once(tell, ask, client):
     tell(*VET)
-    given = ask("How much have I spent at the vet altogether?", "£310", "125", "125", "999")
+    given = ask("How much have I spent at the vet altogether?", "Otto")
     assert "the total is 310 + 125 = £435." in given
     table = last_turn(client).table
     assert (table.results, len(table.rows), table.partial) == (("310 + 125 = £435",), 3, False)
@@ -79,11 +77,24 @@ def test_two_currencies_are_not_added(tell, ask):
     assert "totals apart. €80; £30." in ask("What have my vet bills come to in total?", "80", "30")
 
 
-def test_sifting_shares_its_start_with_the_answer_for_the_caches_sake(tell, ask, scripted_model):
+def test_sifting_goes_on_from_the_conversation_for_the_caches_sake(tell, ask, scripted_model):
     tell(*VET)
-    ask("How much have I spent at the vet altogether?", "£310")
-    sifting, answer = map(prompt_text, scripted_model.requests[-2:])
-    assert answer.startswith(sifting.partition("My question will be")[0])
+    ask("Hello!", conversation="vet")
+    ask("How much have I spent at the vet altogether?", "£310", conversation="vet")
+    sifting, answer = (request["messages"] for request in scripted_model.requests[-2:])
+    assert (len(sifting), sifting[:-1]) == (4, answer[:-1])
+
+
+def test_a_faint_yes_counts_beside_fainter_ones(tell, ask, scripted_model, vault):
+    def respond(request):
+        entry = request["messages"][-1]["content"].partition("Entry: ")[2]
+        yes = next((c for word, c in (("teeth", 0.4), ("needed", 0.06)) if word in entry), 0.01)
+        return [Weighed({"No": 1 - yes, " yes": yes})] if entry else "Noted."
+
+    tell(*VET)
+    scripted_model.responder = respond
+    "".join(vault.ask("How much have I spent at the vet altogether?"))
+    assert "the total is 310 + 125 = £435." in prompt_text(scripted_model.requests[-1])
 
 
 def test_members_are_counted_once_and_an_invented_one_is_not(tell, ask):
@@ -98,7 +109,7 @@ def test_members_are_counted_once_and_an_invented_one_is_not(tell, ask):
 
 def test_with_nothing_sifted_the_reply_is_told_that_there_may_be_more(tell, ask, client):
     tell((50, "Ines has taken the top flat."), (9, "Kofi is my new tenant downstairs."))
-    given = ask("List all my tenants")
+    given = ask("Which tenants have I taken on?")
     assert "Kofi" in given
     assert "there may be more" in given
     assert last_turn(client).table.partial
@@ -107,7 +118,7 @@ def test_with_nothing_sifted_the_reply_is_told_that_there_may_be_more(tell, ask,
 def test_an_interval_is_worked_out_from_the_day_that_is_told_of(tell, ask):
     tell((200, "Had my hair cut."), (40, "Got a haircut yesterday, much better."))
     given = ask("How long since my last haircut?", "hair cut", "haircut yesterday")
-    assert "the last time was 29 Jun 2026: haircut yesterday. That is 41 days ago." in given
+    assert "the last time was on 29 Jun 2026, 41 days ago." in given
 
 
 def test_a_timeline_has_earlier_values_in_order_but_no_slip(tell, ask, vault):

@@ -13,6 +13,7 @@ Keepsake installs, until `version` is set to CURRENT.
 
 import hashlib
 import json
+import math
 import re
 import select
 import socket
@@ -49,6 +50,13 @@ class Pause:
     seconds: float
 
 
+@dataclass(frozen=True)
+class Weighed:
+    """One token, with the chances of those that might have stood in its place."""
+
+    chances: dict
+
+
 class HangUp:
     """The connection closes without `done`."""
 
@@ -64,6 +72,18 @@ def tool_call(name, /, **arguments):
 def prompt_text(request):
     """All that a request shows the model."""
     return "\n".join(message["content"] for message in request["messages"])
+
+
+def sifter(*picked):
+    """A responder for which a row counts if it has one of these, which are also a list's names."""
+
+    def respond(request):
+        entry = request["messages"][-1]["content"].partition("\nEntry: ")[2]
+        if entry and picked:
+            return "Yes" if any(each in entry for each in picked) else "No"
+        return json.dumps({"names": picked}) if request.get("format") else "Noted."
+
+    return respond
 
 
 def is_reading(request):
@@ -287,6 +307,11 @@ class _Handler(BaseHTTPRequestHandler):
                     return False
                 case HangUp():
                     return False
+                case Weighed(chances):
+                    top = [{"token": t, "logprob": math.log(c)} for t, c in chances.items()]
+                    self._send(
+                        to_line(top[0]["token"]) | {"logprobs": [top[0] | {"top_logprobs": top}]}
+                    )
                 case Pause(seconds):
                     self.script.stopped.wait(seconds)
                 case Stall():

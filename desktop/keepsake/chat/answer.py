@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from keepsake.chat import prompt, retrieval, tools
 from keepsake.chat.call_filter import CallFilter
@@ -15,7 +16,15 @@ from keepsake.domain.changes import ChangeSet
 from keepsake.domain.chat import Stage, is_stored
 from keepsake.domain.errors import KeepsakeError, ModelError, NotFoundError, PromptTooLongError
 from keepsake.domain.memories import Kind, NewMemory, Origin, State, StoredMemory
-from keepsake.domain.models import ChatRequest, Embedder, Message, ModelInfo, ToolCall, whole_text
+from keepsake.domain.models import (
+    ChatChunk,
+    ChatRequest,
+    Embedder,
+    Message,
+    ModelInfo,
+    ToolCall,
+    whole_text,
+)
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation
 from keepsake.memory.learning.service import Learning
@@ -168,14 +177,22 @@ class Answer:
             if permitted and tools.search_may_help(info, window, reader, found):
                 wanted.add(tools.SEARCH)
             offered = tools.offered(info, permitted, wanted, window, reader)
-        if not info.tiny and (request := briefing.request_for_sifting()):
-            self._enter(Stage.READING)
-            self._check(briefing)
+        if not info.tiny:
             with suppress(RefusedError):  # The rows serve without it.
-                chunks = reader.stream(replace(request, tools=offered), self._cancel)
-                briefing.take_sifting(whole_text(chunks))
+                briefing.sift(partial(self._ask_aside, briefing, info, offered))
         self.conversation.layout = window.layout
         return briefing, offered
+
+    def _ask_aside(
+        self, briefing: Briefing, info: ModelInfo, offered: ToolList, request: ChatRequest
+    ) -> list[ChatChunk]:
+        """After the conversation, which then stays in the cache, if the cache can be rewound."""
+        self._enter(Stage.SIFTING)
+        self._check(briefing)
+        if info.rewinds:
+            messages = (*briefing.window.messages()[:-1], *request.messages)
+            request = replace(request, messages=messages, tools=offered)
+        return list(self._means.reader.stream(request, self._cancel))
 
     def _draft_clues(self, briefing: Briefing, offered: ToolList) -> list[str]:
         self._enter(Stage.THINKING)

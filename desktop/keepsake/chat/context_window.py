@@ -91,14 +91,6 @@ class Window:
         assert self.message
         self.layout = replace(self.layout, tables={**self.layout.tables, self.message.id: table})
 
-    def up_to_the_rows(self, ending: str) -> tuple[Message, ...]:
-        """With `ending` in place of all that follows the message's table, for the cache's sake."""
-        assert self.message
-        *earlier, last = self.messages()
-        rows = defused(self._rows(self.message.id))
-        start = last.content[: last.content.index(rows) + len(rows)]
-        return (*earlier, Message("user", f"{start}\n\n{defused(ending)}"))
-
     def messages(self) -> tuple[Message, ...]:
         system = "\n\n".join(filter(None, self._system().values()))
         return (Message("system", defused(system)), *self._turn_messages())
@@ -253,13 +245,8 @@ class Window:
         parts = [prompt.listed(heading, self.material.lines(quotes))]
         if table := self.layout.tables.get(turn_id):
             asked = self.material[turn_id].memory
-            result = wording.conclusion(table, self.material, asked.at.date(), asked.text)
-            parts += [self._rows(turn_id), result]
+            parts.append(wording.worded(table, self.material, asked.at.date(), asked.text))
         return "\n\n".join(filter(None, parts))
-
-    def _rows(self, turn_id: int) -> str:
-        today = self.material[turn_id].memory.at.date()
-        return wording.rows_of(self.layout.tables[turn_id], self.material, today)
 
 
 def _told_in(fact: StoredMemory, turn_ids: set[int]) -> bool:

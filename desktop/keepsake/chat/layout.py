@@ -44,8 +44,10 @@ class Row(NamedTuple):
     day: str = ""
     at: str = ""
     items: tuple[Span, ...] = ()
-    """What counts, as places in the quoted words."""
+    """Its amount, or the members that it names, as places in the quoted words."""
     changes: Quotes = ()
+    counts: bool = False
+    """The model found that it bears on the question."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,8 +139,15 @@ def _quotes(saved: list[Any]) -> Quotes:
 
 def _table(shape: str, rows: list[Any], **rest: Any) -> Table:
     read = (
-        Row(_quotes([quote])[0], day, at, tuple(Span(*span) for span in items), _quotes(changes))
-        for quote, day, at, items, changes in rows
+        Row(
+            _quotes([quote])[0],
+            day,
+            at,
+            tuple(Span(*span) for span in items),
+            _quotes(changes),
+            counts,
+        )
+        for quote, day, at, items, changes, counts in rows
     )
     return Table(Shape(shape), tuple(read), **rest)
 

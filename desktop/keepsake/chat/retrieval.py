@@ -194,7 +194,10 @@ class Briefing:
     def seen(self) -> list[int]:
         """Every memory whose words the model is given."""
         matched = (quote.id for quote in self.matched)
-        return list(dict.fromkeys([*self.window.quoted_ids(), *matched, *self._consulted]))
+        candidates = (row.quote.id for row in self._filling.candidates)
+        return list(
+            dict.fromkeys([*self.window.quoted_ids(), *matched, *self._consulted, *candidates])
+        )
 
     @property
     def overflows(self) -> bool:
@@ -235,19 +238,12 @@ class Briefing:
         self.matched = (*(self.table.quotes if self.table else ()), *fresh, *in_view)
         window.note(tuple(dict.fromkeys((*fresh, *news))))
 
-    def request_for_sifting(self) -> ChatRequest | None:
-        """None unless there is something to count or to put in order."""
-        if not self.table or self.table.shape not in sifting.SIFTED or len(self.table.rows) < 2:
-            return None
-        asked = shortened(self._question, _LONGEST_QUESTION)
-        what = prompt.phrase("sifting", self.table.shape)
-        ending = prompt.phrase("sifting", "request", question=asked, what=what)
-        return ChatRequest(self.window.up_to_the_rows(ending), _REPLY_TOKENS, schema=sifting.SCHEMA)
-
-    def take_sifting(self, reply: str) -> None:
-        assert self.table
-        self.table = sifting.sifted(self.table, self.window.material, reply)
-        self.window.show(self.table)
+    def sift(self, ask: sifting.Ask) -> None:
+        """Have the model pick the rows that count, from more of them than the table could hold."""
+        if self.table and (sifted := self._filling.sifted(self.table, ask)):
+            others = [quote for quote in self.matched if quote not in self.table.quotes]
+            self.table, self.matched = sifted, (*sifted.quotes, *others)
+            self.window.show(sifted)
 
     def _with_own_words(self, hits: list[list[Recalled]]) -> list[list[Recalled]]:
         """On the user's own life, what they said goes before a file that is only near the mark."""
@@ -259,7 +255,11 @@ class Briefing:
         if not (told and (weak[_BESIDE_A_TABLE:] or any(hit.relevant for hit in told))):
             return hits
         own = [replace(hit, relevant=True) for hit in told if hit.memory.id not in in_view]
-        return [[hit for hit in hits[0] if hit not in weak], *hits[1:], own + weak[:_BESIDE_A_TABLE]]
+        return [
+            [hit for hit in hits[0] if hit not in weak],
+            *hits[1:],
+            own + weak[:_BESIDE_A_TABLE],
+        ]
 
     def _make_table(
         self, room: int, hits: list[list[Recalled]]

@@ -7,10 +7,10 @@ from datetime import date
 from keepsake.chat import prompt
 from keepsake.chat.conversation import Conversation
 from keepsake.chat.layout import Material, Quote, Quotes, Record, Source, Table
-from keepsake.chat.shapes import sifting
-from keepsake.chat.shapes.wording import counts_occasions
+from keepsake.chat.shapes import counting
 from keepsake.domain.chat import (
     END,
+    SIFTED,
     Given,
     PromptView,
     Shape,
@@ -122,13 +122,14 @@ def _shown(tx: Transaction, table: Table, record: Record) -> ShownTable:
     material = Material(None)
     material.load(tx, [record.message_id, *(quote.id for quote in table.quotes)])
     rows = material.allowed_rows(table.rows)
-    counted = [row for row in rows if row.items]
+    counted = [row for row in rows if row.counts]
     asked, results = material.get(record.message_id), []
     if counted and table.shape == Shape.SUM:
-        results = totals(sifting.payments(counted, material))
+        results = totals(counting.payments(counted, material))
     elif counted and table.shape == Shape.COUNT:
-        by_row = asked and counts_occasions(asked.text)
-        results = [str(len(counted) if by_row else len(sifting.members(counted, material)))]
+        results = [
+            str(len(counting.members(counted, material, asked.text if asked else "") or counted))
+        ]
     shown = (
         ShownRow(
             replace(
@@ -136,12 +137,12 @@ def _shown(tx: Transaction, table: Table, record: Record) -> ShownTable:
             ),
             date.fromisoformat(row.day) if row.day and quote is row.quote else None,
             row.at,
-            tuple(sifting.items_of(row, material)) if quote is row.quote else (),
+            tuple(counting.items_of(row, material)) if quote is row.quote else (),
         )
         for row in counted or rows
         for quote in (row.quote, *row.changes)
     )
-    unsifted = table.shape in sifting.SIFTED and not counted
+    unsifted = table.shape in SIFTED and not counted
     return ShownTable(table.shape, tuple(shown), tuple(results), table.partial or unsifted)
 
 

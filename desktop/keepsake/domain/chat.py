@@ -58,6 +58,10 @@ class Shape(StrEnum):
     LIMITS = auto()
 
 
+SIFTED = (Shape.LIST, Shape.COUNT, Shape.SUM, Shape.LATEST, Shape.TIMELINE)
+"""Those for which the model is asked which rows count."""
+
+
 @dataclass(frozen=True, slots=True)
 class ShownRow:
     given: Given
@@ -102,6 +106,7 @@ class Turn:
 class Stage(Enum):
     RECALLING = auto()
     THINKING = auto()
+    SIFTING = auto()
     READING = auto()
     WRITING = auto()
 

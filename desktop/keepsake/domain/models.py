@@ -128,6 +128,8 @@ class ChatRequest:
     """Tool descriptions in Ollama's wire format."""
     copies: bool = False
     """The reply is to repeat words of the prompt, which Ollama would otherwise discourage."""
+    weighs: bool = False
+    """It asks for each chunk's `options`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,6 +151,8 @@ class ChatChunk:
     """Set on the last chunk only."""
     restarts: bool = False
     """The text before this chunk turned out to be the model's thinking, and is to be dropped."""
+    options: Mapping[str, float] | None = None
+    """The chances of the likeliest tokens in the place of this chunk's first."""
 
 
 def whole_text(chunks: Iterable[ChatChunk]) -> str:

@@ -13,6 +13,7 @@ from keepsake.text.dates import Tense, periods
 from keepsake.text.languages import any_of, languages_in, section
 from keepsake.text.spans import blanked
 from keepsake.text.times import clock_in
+from keepsake.text.words import words
 
 _GROUPED = re.compile(r"[.,\u202f\u00a0](?=\d{3}(?!\d))")
 
@@ -39,6 +40,11 @@ def amounts_in(text: str, said_on: date) -> list[Amount]:
     return sorted(found, key=lambda amount: not amount.unit)
 
 
+def units_in(text: str) -> set[str]:
+    units = _units(languages_in(text))
+    return {units[word] for word in words(text) if word in units}
+
+
 def totals(amounts: Iterable[Amount]) -> list[str]:
     """One sum for each unit, as "340 + 85 = £425". Bare numbers join a unit only if it is alone."""
     amounts = list(amounts)
@@ -62,7 +68,7 @@ def _written(value: Decimal, unit: str) -> str:
 @cache
 def _units(languages: tuple[str, ...]) -> dict[str, str]:
     tables = section("measures", languages)["names"]
-    return {w: unit for table in tables for unit, words in table.items() for w in words.split()}
+    return {w: unit for table in tables for unit, names in table.items() for w in names.split()}
 
 
 @cache

@@ -1,10 +1,9 @@
 """What stands under a turn besides its memories: a table, an entry noted, and the two verdicts."""
 
-import json
-
 from PySide6.QtWidgets import QPushButton
 
 from keepsake.ui.chat.correcting import CorrectionForm
+from tests.fakes.ollama import sifter
 
 
 def links(view):
@@ -15,8 +14,7 @@ def test_a_total_is_shown_with_a_link_to_each_source(chat, vault, scripted_model
     vault.record("Vet bill for Otto's teeth came to £310.")
     vault.record("Otto needed stitches, another 125 at the vet.")
     vault.settle()
-    found = json.dumps({"found": ["310", "125"]})
-    scripted_model.responder = lambda request: found if request.get("format") else "£435."
+    scripted_model.responder = sifter("Otto")
     chat.ask("How much have I spent at the vet altogether?")
     notes = chat.notes(chat.views[-1])
     assert "Total: 310 + 125 = £435" in notes

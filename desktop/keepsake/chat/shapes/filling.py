@@ -7,9 +7,9 @@ from datetime import date, timedelta
 
 from keepsake.chat.context_window import Window
 from keepsake.chat.layout import Quote, Row, Table
-from keepsake.chat.shapes import limits, wording
+from keepsake.chat.shapes import counting, limits, sifting, wording
 from keepsake.domain.agenda import Entry, EntryKind, Excerpt
-from keepsake.domain.chat import Shape
+from keepsake.domain.chat import SIFTED, Shape
 from keepsake.domain.errors import UnavailableError
 from keepsake.domain.memories import Kind, Recalled, Span, StoredMemory, is_current_fact
 from keepsake.domain.models import Embedder
@@ -21,14 +21,22 @@ from keepsake.text import dates
 from keepsake.text.amounts import amounts_in
 from keepsake.text.languages import has_cue
 from keepsake.text.spans import overlap
+from keepsake.text.words import shortened
 from keepsake.vault.database import Database
 from keepsake.vault.tables import facts, memories
 from keepsake.vault.tables.transaction import Transaction
 
 _SHAPED, _ADVICE = 0.5, 0.3  # The classifier's chances. A missed allergy costs more than a note.
-_CANDIDATES = 40
-_MOST_ROWS = {Shape.SUM: 12, Shape.LATEST: 8, Shape.TIMELINE: 10, Shape.ABOUT: 14}
-"""Each row that does not belong is one that a small model may count."""
+_CANDIDATES = 60
+_MOST_ROWS = {
+    **dict.fromkeys((Shape.LIST, Shape.COUNT), 32),
+    **dict.fromkeys((Shape.SUM, Shape.TIMELINE, Shape.ABOUT), 16),
+    Shape.LATEST: 12,
+}
+"""The model takes as long to judge one as to read some thirty tokens."""
+_NEAR_ROWS = 3  # Those that it ruled out, and that were nearest in meaning, are shown apart.
+_WHOLE = (Shape.LIST, Shape.COUNT, Shape.SUM)
+_LONGEST_QUESTION = 300
 _LONGEST_ROW = 170  # Characters.
 _DAYS_AHEAD, _ENTRIES_AHEAD = 90, 8  # For a question that names no days.
 _YOUNG_YEAR = 45  # Days. In January, "this year" is seldom meant to the letter.
@@ -43,6 +51,9 @@ class Filling:
         self._database, self._recall, self._embedder = database, recall, embedder
         self._window, self._question = window, question
         self._message, self._today = window.message, window.message.at.date()
+        self._tokens = 0
+        self.candidates: list[Row] = []
+        """The rows that the model may be asked about, nearest in meaning first."""
 
     def table(self, tokens: int, hits: Sequence[Recalled]) -> Table | None:
         """None for a plain question. `hits` are those of an ordinary search."""
@@ -128,13 +139,30 @@ class Filling:
         ]
         if shape == Shape.SUM:
             rows = [row for row in rows if self._has_an_amount(row)] or rows
-        rows = rows[: _MOST_ROWS.get(shape)]
-        table = self._fitted(Table(shape, first=first, last=last), rows, tokens)
-        relevant = {hit.memory.id for hit in told if hit.relevant}
-        shown = {row.quote.id for row in table.rows}
-        partial = any(row.quote.id in relevant - shown for row in rows)
-        in_order = sorted(table.rows, key=lambda row: (row.day, row.quote.id))
-        return replace(table, rows=tuple(in_order), partial=partial) if in_order else None
+        rows = list(self._window.material.allowed_rows(rows))
+        self.candidates, self._tokens = rows[: _MOST_ROWS[shape]], tokens
+        table = self._fitted(Table(shape, first=first, last=last), self.candidates, tokens)
+        left_out = {row.quote.id for row in rows[len(table.rows) :]}
+        partial = any(hit.relevant and hit.memory.id in left_out for hit in told)
+        return _in_order(replace(table, partial=partial and shape in _WHOLE)) if rows else None
+
+    def sifted(self, table: Table, ask: sifting.Ask) -> Table | None:
+        """None if there is nothing to sift, or the model finds nothing."""
+        material, question = self._window.material, shortened(self._question, _LONGEST_QUESTION)
+        if table.shape not in SIFTED or len(self.candidates) < 2:
+            return None
+        rows = sifting.judged(self.candidates, material, question, ask) or []
+        if not (count := sum(row.counts for row in rows)):
+            return None
+        if table.shape == Shape.SUM:
+            rows = [counting.with_amount(row, material, question) for row in rows]
+        elif table.shape in _WHOLE:
+            rows = sifting.named(rows, material, question, ask)
+        table = self._fitted(table, rows[: count + _NEAR_ROWS], self._tokens)
+        # If rows count right down to the last that was read, there are likely to be more.
+        last_read = {row.quote for row in self.candidates[_MOST_ROWS[table.shape] - _NEAR_ROWS :]}
+        partial = len(table.rows) < count or any(row.quote in last_read for row in rows[:count])
+        return _in_order(replace(table, partial=partial and table.shape in _WHOLE))
 
     def _row(self, memory: StoredMemory) -> Row:
         """Dated by the day that it tells of, and with any value that has changed since."""
@@ -181,6 +209,10 @@ class Filling:
                 if (tokens := tokens - self._window.budget.cost(line) - 2) < 0:
                     return
                 yield kept
+
+
+def _in_order(table: Table) -> Table:
+    return replace(table, rows=tuple(sorted(table.rows, key=lambda row: (row.day, row.quote.id))))
 
 
 def _card(tx: Transaction, question: str) -> list[StoredMemory]:

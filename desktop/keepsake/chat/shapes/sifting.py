@@ -1,91 +1,78 @@
-"""The model picks out the rows that count, and code counts and adds them."""
+"""The model tells which rows count, one row at a time, and names what a list is made of.
+
+Shown them all at once, a 3B model picks half of the right ones and many wrong ones.
+"""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import date
+from collections.abc import Callable, Sequence
 
-from keepsake.chat.layout import Material, Row, Table
+from keepsake.chat import prompt
+from keepsake.chat.layout import Material, Row
 from keepsake.domain.arguments import storable
-from keepsake.domain.chat import Shape
 from keepsake.domain.memories import Span
+from keepsake.domain.models import ChatChunk, ChatRequest, Message, whole_text
 from keepsake.models.json_reply import first_object
-from keepsake.text.amounts import Amount, amounts_in
-from keepsake.text.terms import content_stems
-from keepsake.text.words import normalised, words
+from keepsake.text.control_tokens import defused
 
-SIFTED = (Shape.LIST, Shape.COUNT, Shape.SUM, Shape.LATEST, Shape.TIMELINE)
-MOST_ITEMS = 16
-SCHEMA = {
+Ask = Callable[[ChatRequest], list[ChatChunk]]
+"""Puts a request after the conversation so far."""
+
+# A small model's "yes" is seldom its likeliest word, but is far likelier for a row that counts.
+_LEAST_CHANCE, _SHARE_OF_BEST = 0.02, 0.1
+_MOST_ITEMS, _TOKENS_AN_ITEM = 30, 14
+_SCHEMA = {
     "type": "object",
-    "properties": {"found": {"type": "array", "items": {"type": "string"}, "maxItems": MOST_ITEMS}},
-    "required": ["found"],
+    "properties": {
+        "names": {"type": "array", "items": {"type": "string"}, "maxItems": _MOST_ITEMS}
+    },
+    "required": ["names"],
 }
-_TOLD_AGAIN = 3  # Days within which one amount, beside the same words, is one payment.
 
 
-def sifted(table: Table, material: Material, reply: str) -> Table:
-    """What the model picked counts only where a row has it."""
-    listed = first_object(reply).get("found")
-    items = (
-        [storable(each) for each in listed if isinstance(each, str)]
-        if isinstance(listed, list)
-        else []
-    )
-    rows = list(table.rows)
-    for item in items:
-        places = (
-            (bool(row.items), place, span)
-            for place, row in enumerate(rows)
-            if (span := _place_of(item, row, material, table.shape)) and span not in row.items
-        )
-        if found := min(places, default=None):
-            _taken, place, span = found
-            rows[place] = rows[place]._replace(items=(*rows[place].items, span))
-    return replace(table, rows=tuple(rows))
-
-
-def _place_of(item: str, row: Row, material: Material, shape: Shape) -> Span | None:
-    """In the row's own words."""
-    text = material[row.quote.id].words(row.quote)
-    if shape == Shape.SUM:
-        day = date.fromisoformat(row.day)
-        wanted = {amount.value for amount in amounts_in(item, day)[:1]}
-        return next((each.span for each in amounts_in(text, day) if each.value in wanted), None)
-    parts = [re.escape(word) for word in re.findall(r"\w+", item)]
-    edge = r"(?<![a-z\d])(?<!\d[.,])"
-    found = parts and re.search(edge + r"\W*".join(parts), text, re.IGNORECASE)
-    return Span(*found.span()) if found and words(item) else None
-
-
-def items_of(row: Row, material: Material) -> list[str]:
-    return [span.of(material[row.quote.id].words(row.quote)) for span in row.items]
-
-
-def members(rows: Sequence[Row], material: Material) -> list[str]:
-    """Each once, by its fullest name."""
-    found: list[str] = []
-    for item in sorted((i for row in rows for i in items_of(row, material)), key=len, reverse=True):
-        if not any(set(words(item)) <= set(words(fuller)) for fuller in found):
-            found.append(item)
-    order = [normalised(item) for row in rows for item in items_of(row, material)]
-    return sorted(found, key=lambda item: order.index(normalised(item)))
-
-
-def payments(rows: Sequence[Row], material: Material) -> list[Amount]:
-    """Each once, though it was told twice."""
-    found: list[tuple[Amount, date, frozenset[str]]] = []
+def judged(rows: Sequence[Row], material: Material, question: str, ask: Ask) -> list[Row] | None:
+    """The likeliest first. None if the model does not answer yes or no."""
+    chances: list[float] = []
     for row in rows:
-        text, day = material[row.quote.id].words(row.quote), date.fromisoformat(row.day)
-        about = frozenset(each for each in content_stems(text) if not each.isdigit())
-        earlier = {
-            amount.value
-            for amount, then, its in found
-            if (day - then).days <= _TOLD_AGAIN and 2 * len(about & its) > min(len(about), len(its))
-        }
-        found += [
-            (amount, day, about)
-            for amount in amounts_in(text, day)
-            if amount.span in row.items and amount.value not in earlier
-        ]
-    return [amount for amount, _day, _about in found]
+        text = prompt.phrase("sifting", "judge", question=question, words=_words(row, material))
+        chance = _chance_of_yes(ask(ChatRequest(_asking(text), 1, weighs=True)))
+        if chance is None and not chances:
+            return None
+        chances.append(chance or 0.0)
+    bar = max(_LEAST_CHANCE, _SHARE_OF_BEST * max(chances, default=0))
+    order = sorted(range(len(rows)), key=lambda place: -chances[place] * (chances[place] >= bar))
+    return [rows[place]._replace(counts=chances[place] >= bar) for place in order]
+
+
+def named(rows: Sequence[Row], material: Material, question: str, ask: Ask) -> list[Row]:
+    """A name is kept only where a row that counts has it."""
+    rows, counted = list(rows), [_words(row, material) for row in rows if row.counts]
+    text = prompt.phrase("sifting", "name", question=question, notes="\n- ".join(counted))
+    request = ChatRequest(
+        _asking(text), _TOKENS_AN_ITEM * (len(counted) + 2), schema=_SCHEMA, copies=True
+    )
+    listed = first_object(whole_text(ask(request))).get("names") if counted else []
+    for name in listed if isinstance(listed, list) else []:
+        parts = map(re.escape, re.findall(r"\w+", storable(str(name))))
+        wanted = re.compile(r"(?<![a-z\d])" + r"\W*".join(parts), re.IGNORECASE)
+        for place, row in enumerate(rows):
+            found = wanted.search(material[row.quote.id].words(row.quote))
+            if row.counts and found and found[0] and Span(*found.span()) not in row.items:
+                rows[place] = row._replace(items=(*row.items, Span(*found.span())))
+    return rows
+
+
+def _chance_of_yes(chunks: Sequence[ChatChunk]) -> float | None:
+    options = next((chunk.options for chunk in chunks if chunk.options), None)
+    chances = {"yes": 0.0, "no": 0.0}
+    for token, chance in (options or {whole_text(chunks): 1.0}).items():
+        if (word := token.strip(" \n.").lower()) in chances:
+            chances[word] += chance
+    return chances["yes"] if any(chances.values()) else None
+
+
+def _words(row: Row, material: Material) -> str:
+    return " ".join(material[row.quote.id].words(row.quote).split())
+
+
+def _asking(text: str) -> tuple[Message]:
+    return (Message("user", defused(text)),)

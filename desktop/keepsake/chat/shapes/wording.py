@@ -4,23 +4,32 @@ from datetime import date
 
 from keepsake.chat import prompt
 from keepsake.chat.layout import Material, Quote, Row, Table
-from keepsake.chat.shapes import sifting
-from keepsake.domain.chat import Shape
+from keepsake.chat.shapes import counting
+from keepsake.domain.chat import SIFTED, Shape
 from keepsake.domain.memories import Kind
 from keepsake.text.amounts import totals
-from keepsake.text.languages import has_cue
 
 _LONG_AGO = 60  # Days, past which months say more.
 _MONTH = 30.44
 
 
-def rows_of(table: Table, material: Material, today: date) -> str:
-    lines = [line(table.shape, row, material, today) for row in table.rows]
-    named = table.first and [_weekday_and_day(each) for each in (table.first, table.last)]
-    days = _phrase("days", first=named[0], last=named[1]) if named else ""
-    own = table.shape in (Shape.AGENDA, Shape.TASKS, Shape.LIMITS)
-    heading = _phrase(table.shape if own else "said", days=days)
-    return prompt.listed(heading, lines or [_phrase("nothing")])
+def worded(table: Table, material: Material, today: date, question: str) -> str:
+    def listed(key: str, rows: list[Row]) -> str:
+        lines = [line(table.shape, row, material, today) for row in rows]
+        return prompt.listed(_phrase(key, days=days), lines)
+
+    first, last = (_weekday_and_day(each) if each else "" for each in (table.first, table.last))
+    days = _phrase("days", first=first, last=last) if first else ""
+    counted, others = ([row for row in table.rows if row.counts == way] for way in (True, False))
+    heading = table.shape if table.shape in (Shape.AGENDA, Shape.TASKS, Shape.LIMITS) else "said"
+    parts = [
+        listed("near" if counted else heading, others),
+        listed("counted", counted),
+        "" if table.rows else f"{_phrase(heading, days=days)} {_phrase('nothing')}",
+        _conclusion(table, material, today, question),
+        _phrase("partial") if table.partial else "",
+    ]
+    return "\n\n".join(filter(None, parts))
 
 
 def line(shape: Shape, row: Row, material: Material, today: date) -> str:
@@ -41,29 +50,18 @@ def line(shape: Shape, row: Row, material: Material, today: date) -> str:
     return f"{when}: {text}" if when else text
 
 
-def conclusion(table: Table, material: Material, today: date, question: str) -> str:
-    counted = [row for row in table.rows if row.items]
-    shape, caution = table.shape, _phrase("partial") if table.partial else ""
+def _conclusion(table: Table, material: Material, today: date, question: str) -> str:
+    counted = [row for row in table.rows if row.counts]
     if not counted:
-        advice = _phrase("unsifted" if shape in sifting.SIFTED else f"after_{shape}")
-        return f"{advice} {caution}".strip()
-    dated = [f"{_day(row)}: {', '.join(sifting.items_of(row, material))}" for row in counted]
-    if shape == Shape.SUM:
-        sums = totals(sifting.payments(counted, material))
-        found = _phrase("mixed" if len(sums) > 1 else "sum", sums="; ".join(sums))
-    elif shape == Shape.LATEST:
-        found = _phrase("latest", last=dated[-1], ago=_ago(counted[-1], today))
-    elif shape == Shape.TIMELINE:
-        found = _phrase("timeline", steps="; then ".join(dated))
-    else:
-        listed = dated if counts_occasions(question) else sifting.members(counted, material)
-        found = _phrase("list", count=len(listed), members="; ".join(listed))
-    return f"{found} {caution}".strip()
-
-
-def counts_occasions(question: str) -> bool:
-    """Two swims at one pool are two times, and one pool."""
-    return has_cue("occasions", question)
+        return _phrase("unsifted" if table.shape in SIFTED else f"after_{table.shape}")
+    if table.shape == Shape.SUM and (sums := totals(counting.payments(counted, material))):
+        return _phrase("mixed" if len(sums) > 1 else "sum", sums="; ".join(sums))
+    if table.shape == Shape.LATEST:
+        return _phrase("latest", last=_day(counted[-1]), ago=_ago(counted[-1], today))
+    if table.shape not in (Shape.LIST, Shape.COUNT):
+        return _phrase("timeline", last=_day(counted[-1]))
+    listed = counting.members(counted, material, question) or list(map(_day, counted))
+    return _phrase("list", count=len(listed), members="; ".join(listed))
 
 
 def _quoted(quote: Quote, material: Material) -> str:

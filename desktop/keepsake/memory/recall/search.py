@@ -150,7 +150,9 @@ class Search:
         row_of = dict(zip(self._catalogue.ids[places[rows]].tolist(), rows.tolist(), strict=True))
         found = self._database.glance(memories.get_many, row_of)
         hits = [
-            Recalled(memory, float(scores[row] + tied), (), bool(match[row] >= ranking.PERSONAL_BAR))
+            Recalled(
+                memory, float(scores[row] + tied), (), bool(match[row] >= ranking.PERSONAL_BAR)
+            )
             for memory, tied in zip(found, _ties_to_the_best(found), strict=True)
             for row in [row_of[memory.id]]
         ]

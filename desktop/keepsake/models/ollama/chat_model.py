@@ -133,7 +133,7 @@ class OllamaChatModel:
                         self._thinks_aloud[info.trial_key] = True
                     if chunk.usage:
                         break
-                    if text or chunk.tool_calls or chunk.restarts:
+                    if text or chunk.tool_calls or chunk.restarts or chunk.options:
                         yield chunk
         if chunk.usage and not (chunk.usage.cut_off or request.schema):
             self._thinks_aloud.setdefault(info.trial_key, False)

@@ -1,5 +1,6 @@
 """Ollama's chat format, to and from Keepsake's records, less the model's thinking."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,6 +15,7 @@ _KEEP_ALIVE = "30m"
 
 _THINKING_TOKENS = 2048
 """Thinking counts against the limit on a reply, so a model that must think gets this much more."""
+_OPTIONS = 10
 _OPEN, _CLOSE = "<think>", "</think>"
 _LONE_CLOSE = f"\n{_CLOSE}"
 
@@ -42,6 +44,8 @@ def chat_body(info: ModelInfo, traits: Traits, request: ChatRequest) -> dict[str
     body["options"] |= {"num_predict": room, "temperature": request.temperature}
     if request.copies:
         body["options"]["repeat_penalty"] = 1.0
+    if request.weighs:
+        body |= {"logprobs": True, "top_logprobs": _OPTIONS}
     if request.schema is not None:
         body["format"] = dict(request.schema)
     if request.tools:
@@ -69,7 +73,10 @@ def read_chunk(answer: Mapping[str, Any], traits: Traits) -> ChatChunk:
         ToolCall(call.function.name, call.function.arguments)
         for call in response.message.tool_calls or ()
     )
-    return ChatChunk(response.message.content or "", calls, usage if response.done else None)
+    likeliest = (response.logprobs[0].top_logprobs or []) if response.logprobs else []
+    options = {each.token: math.exp(min(each.logprob, 0)) for each in likeliest}
+    text = response.message.content or ""
+    return ChatChunk(text, calls, usage if response.done else None, options=options or None)
 
 
 def _alternating(messages: Sequence[Message], traits: Traits) -> list[Message]:

@@ -210,6 +210,7 @@ def _stage_lines(stage: Stage) -> list[str]:
     return {
         Stage.RECALLING: [_("Looking through memory…")],
         Stage.THINKING: [_("Drafting clues…")],
+        Stage.SIFTING: [_("Going through your notes one by one…")],
         Stage.READING: [_("The model is reading…")],
         Stage.WRITING: [],
     }[stage]
