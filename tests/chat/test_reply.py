@@ -43,7 +43,7 @@ def test_each_part_of_a_double_question_is_recalled_for(vault, scripted_model, j
     vault.record("The saucepans went up into the attic.", "kitchen")
     vault.record("A plumber called Anselm fixed the boiler.", "house")
     vault.settle()
-    assert vault.ask(f"Where did the cooking pots end up{joint}ho repaired the heating?").text
+    assert vault.ask(f"Where did my cooking pots end up{joint}ho repaired the heating?").text
     assert all(word in prompt_text(scripted_model.requests[-1]) for word in ("attic", "Anselm"))
 
 

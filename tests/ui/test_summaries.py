@@ -24,7 +24,8 @@ def journal(stock, clock):
         "loaf": loaf,
         "ferns": stock.summary("Ferns planted.", talk="The garden"),
         "july": stock.summary("A month of baking.", Scope.MONTH, label="2026-07"),
-        "topic": stock.summary("Sourdough.", Scope.TOPIC, label="bread, rye", sources=(loaf,)),
+        "topic": stock.summary("Sourdough.", Scope.TOPIC, label="bread, rye", sources=(said,)),
+        "odile": stock.summary("Came to stay.", Scope.PERSON, label="Odile"),
     }
 
 
@@ -38,34 +39,30 @@ def page(qtbot, workspace, journal):
 @pytest.fixture
 def outdated(qtbot, page, parts, journal):
     parts.curation.edit(journal["loaf"], "My first try.")
-    parts.curation.edit(journal["said"], "My loaf came out perfect.")
+    parts.curation.edit(journal["said"], "My loaf came out perfect. " * 40)
     do.settle(qtbot, page)
     do.select(qtbot, page, journal["loaf"])
     assert page.list.row(journal["loaf"]).warnings == ("Out of date",)
     return journal["loaf"]
 
 
-def test_the_journal_reads_by_month_and_by_topic(qtbot, page, journal):
+def test_the_journal_reads_by_month_topic_and_person(qtbot, page, journal):
     assert list(do.sections(page).items()) == [
         ("August 2026", ["Ferns planted."]),
         ("July 2026", ["A month of baking.", "A flat loaf."]),
-        ("Topics", ["Sourdough."]),
     ]
     assert page.list.row(journal["loaf"]).title == "Bread trouble"
     do.choose_tab(qtbot, page, page.grouping, "By topic")
-    assert list(do.sections(page).items()) == [
-        ("Bread, rye", ["Sourdough.", "A flat loaf."]),
-        ("Everything else", ["Ferns planted."]),
-        ("Months", ["A month of baking."]),
-    ]
+    assert do.sections(page) == {"Bread, rye": ["Sourdough."]}
+    do.choose_tab(qtbot, page, page.grouping, "By person")
+    assert do.sections(page) == {"Odile": ["Came to stay."]}
 
 
 def test_search_covers_text_and_titles(qtbot, page):
     do.search(qtbot, page, "fern")
     assert do.texts(page) == ["Ferns planted."]
-    do.choose_tab(qtbot, page, page.grouping, "By topic")
     do.search(qtbot, page, "trouble")
-    assert do.sections(page) == {"Bread, rye": ["A flat loaf."]}
+    assert do.sections(page) == {"July 2026": ["A flat loaf."]}
 
 
 def test_a_long_entry_is_given_room(qtbot, page, stock, journal):

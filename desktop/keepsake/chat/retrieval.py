@@ -14,7 +14,14 @@ from keepsake.chat.shapes import sifting
 from keepsake.chat.shapes.filling import Filling
 from keepsake.domain.arguments import storable
 from keepsake.domain.chat import Shape
-from keepsake.domain.memories import Container, Kind, Recalled, State, StoredMemory
+from keepsake.domain.memories import (
+    Container,
+    Kind,
+    Recalled,
+    State,
+    StoredMemory,
+    is_users_message,
+)
 from keepsake.domain.models import ChatRequest, Embedder, Message
 from keepsake.domain.translation import _
 from keepsake.memory.agenda.following import FOLLOWED
@@ -221,9 +228,10 @@ class Briefing:
             return
         attached, earlier = self._database.read(self._documents)
         room = window.budget.reading if attached or drafted else window.budget.recall
+        window.make_room(room)  # First, so that the turns which leave can be found.
         hits = [self.gathering.hits(query) for query in (*_parts(question), *drafted)]
-        if not attached:
-            room, hits = self._make_table(room, hits)
+        if not attached and len(hits) == len(drafted) + 1:  # One table cannot answer two things.
+            room, hits[0] = self._make_table(room, hits[0])
         room = window.make_room(room)
         rankings = list(map(_relevant, hits))
         found = [
@@ -245,51 +253,46 @@ class Briefing:
             self.table, self.matched = sifted, (*sifted.quotes, *others)
             self.window.show(sifted)
 
-    def _with_own_words(self, hits: list[list[Recalled]]) -> list[list[Recalled]]:
+    def _with_own_words(self, hits: list[Recalled]) -> list[Recalled]:
         """On the user's own life, what they said goes before a file that is only near the mark."""
-        if not has_cue("personal", self._question) or not hits[0]:
+        if not (hits and has_cue("personal", self._question)):
             return hits
-        in_view = {turn.id for turn in self.window.layout.turns}
         told = self._recall.search_own_words(self._question, _OWN_WORDS, self._message.id)
-        weak = [hit for hit in hits[0] if hit.memory.kind == Kind.PASSAGE and not hit.strong]
+        weak = [hit for hit in hits if hit.memory.kind == Kind.PASSAGE and not hit.strong]
         if not (told and (weak[_BESIDE_A_TABLE:] or any(hit.relevant for hit in told))):
             return hits
+        in_view = {turn.id for turn in self.window.layout.turns}
         own = [replace(hit, relevant=True) for hit in told if hit.memory.id not in in_view]
-        return [
-            [hit for hit in hits[0] if hit not in weak],
-            *hits[1:],
-            own + weak[:_BESIDE_A_TABLE],
-        ]
+        best = [hit for hit in hits if hit not in weak]
+        return [*best[:_OWN_WORDS], *own, *weak[:_BESIDE_A_TABLE], *best[_OWN_WORDS:]]
 
-    def _make_table(
-        self, room: int, hits: list[list[Recalled]]
-    ) -> tuple[int, list[list[Recalled]]]:
+    def _make_table(self, room: int, hits: list[Recalled]) -> tuple[int, list[Recalled]]:
         """Gives the room that is left, and the hits that the table leaves anything to add."""
         window = self.window
-        wanted = int(room * _ROOM_WITH_A_TABLE) - min(window.tokens()["profile"], room // 2)
-        whole = window.make_room(wanted + _CONCLUSION) - _CONCLUSION
+        whole = int(room * _ROOM_WITH_A_TABLE) - min(window.tokens()["profile"], room // 2)
+        whole = min(whole, window.budget.prompt // 3)
         # Beside a table of their own life, a file or an earlier answer has to be plainly on it.
-        besides = [h for h in hits[0] if h.strong and _is_not_a_message(h.memory)][:_BESIDE_A_TABLE]
-        before = window.free()
-        self.table = table = self._filling.table(whole - 2 * _LEAST_SHARE * len(besides), hits[0])
+        besides = [h for h in hits if h.strong and _is_not_a_message(h.memory)][:_BESIDE_A_TABLE]
+        self.table = table = self._filling.table(whole - 2 * _LEAST_SHARE * len(besides), hits)
         if table is None:
             return room, self._with_own_words(hits)
+        before = window.free()
         window.show(table)
-        if table.shape not in (Shape.LIMITS, Shape.AGENDA):
-            hits = [besides]
-        elif table.shape == Shape.LIMITS:
+        if table.shape == Shape.LIMITS:
             hits = self._with_own_words(hits)
+        elif table.shape == Shape.AGENDA:
+            hits = [hit for hit in hits if hit.strong or hit.memory.kind != Kind.PASSAGE]
+        else:
+            # In case the shape is wrong, the best match stays. An earlier asking is none.
+            said = [
+                h for h in hits if is_users_message(h.memory) and not questions_in(h.memory.text)
+            ]
+            hits = besides + [hit for hit in said[:1] if hit.strong or table.shape != Shape.TASKS]
         shown = {quote.id for quote in table.quotes}
         fresh = [
-            [
-                h
-                for h in each
-                if h.memory.id not in shown and not shown.intersection(h.memory.sources[-1:])
-                if h.memory.kind != Kind.PASSAGE or h.strong or table.shape == Shape.LIMITS
-            ]
-            for each in hits
+            h for h in hits if h in besides or shown.isdisjoint([h.memory.id, *h.memory.sources])
         ]
-        return max(0, min(room, whole - (before - window.free()))), fresh
+        return min(room, max(2 * _LEAST_SHARE, whole - (before - window.free()))), fresh
 
     def record(self, pace: Pace, tool_tokens: int) -> Record:
         window = self.window

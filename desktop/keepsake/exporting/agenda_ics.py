@@ -11,7 +11,7 @@ from keepsake.vault.file import backups
 _AHEAD = timedelta(days=3660)
 
 
-def write(database: Database, file: TextIO, _meter: Meter) -> None:
+def write(database: Database, file: TextIO, meter: Meter) -> None:
     """Times float, so they keep their hour in any zone. A series is written once."""
     from icalendar import Calendar, Event, Todo, vRecur
 
@@ -34,4 +34,5 @@ def write(database: Database, file: TextIO, _meter: Meter) -> None:
         if entry.rule:
             item.add("RRULE", vRecur.from_ical(entry.rule))
         calendar.add_component(item)
+    meter.reach(1)
     file.write(calendar.to_ical().decode())

@@ -6,11 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from keepsake.domain.agenda import Schedule
 from keepsake.domain.browsing import Filter
 from keepsake.domain.errors import InvalidInputError, NotFoundError
 from keepsake.domain.jobs import JobKind
 from keepsake.domain.memories import Kind, Origin, Span, State
 from keepsake.domain.review import Verdict
+from keepsake.memory.agenda import reminders
 from keepsake.memory.curation import Curation
 from keepsake.memory.curation.texts import pasted_after_edit
 from keepsake.memory.forgetting.erasing import erase
@@ -181,8 +183,8 @@ def test_merging_two_people_leaves_the_later_of_two_homes(stock, curation, clock
 
 
 def test_reminders_do_not_replace_each_other(stock, curation):
-    curation.add_reminder("Call Lina", date(2026, 9, 1))
-    curation.add_reminder("Call Lina", date(2026, 10, 1))
+    for month in (9, 10):
+        curation.change_facts(reminders.save, None, "Call Lina", Schedule(date(2026, month, 1)))
     assert [fact.due_on.month for fact in stock.all(Kind.SLOT, State.ACTIVE)] == [9, 10]
 
 

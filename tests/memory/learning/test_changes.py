@@ -175,3 +175,11 @@ def test_an_ending_that_no_word_spells_out_is_asked_about(say, profile):
     say("We had to rehome the rabbit")
     assert profile() == [("pet", "rabbit")]
     assert profile(state="held") == [("pet", "no longer: rabbit")]
+
+
+def test_the_model_settles_an_ending_that_was_only_suggested(say, profile, noting, vault):
+    say("I have a rabbit")
+    noting("rehome", '"rehome the rabbit" > me | rabbit | gone last week')
+    say("We had to rehome the rabbit")
+    vault.settle()
+    assert profile() == profile(state="held") == []

@@ -21,11 +21,6 @@ def test_what_was_remembered_is_shown_and_can_be_undone(chat, vault, scripted_mo
     assert chat.texts == ["remember my locker is 42", "Saved!"]
 
 
-def test_a_reminder_says_that_there_is_no_alarm(chat, scripted_model):
-    chat.ask("Remind me tomorrow to call the dentist.")
-    assert "10 Aug 2026. There is no alarm" in chat.notes(chat.views[0])
-
-
 def test_forget_that_opens_the_dialog_and_stores_nothing(
     chat, qtbot, workspace, vault, scripted_model
 ):

@@ -1,5 +1,6 @@
 """What stands under a turn besides its memories: a table, an entry noted, and the two verdicts."""
 
+import pytest
 from PySide6.QtWidgets import QPushButton
 
 from keepsake.ui.chat.correcting import CorrectionForm
@@ -21,9 +22,11 @@ def test_a_total_is_shown_with_a_link_to_each_source(chat, vault, scripted_model
     assert "Otto needed stitches, another 125 at the vet." in notes
 
 
-def test_an_appointment_is_noted_with_the_day_as_read_and_can_be_undone(chat, scripted_model):
-    chat.ask("The boiler service is booked for 20/8 at 9am")
-    noted = "Noted: Thu 20 Aug 2026 09:00 · The boiler service is booked for 20/8 at 9am"
+@pytest.mark.parametrize("lead", ["", "Remind me that "])
+def test_an_entry_is_noted_with_the_day_as_read_and_can_be_undone(chat, scripted_model, lead):
+    chat.ask(f"{lead}the boiler service is booked for 20/8 at 9am")
+    title = "the boiler service is booked" + ("" if lead else " for 20/8 at 9am")
+    noted = f"Noted: Thu 20 Aug 2026 09:00 · {title}"
     chat.wait_until(lambda: noted in links(chat.views[0]))
     chat.click(chat.views[0].buttons["unnote"])
     chat.wait_until(lambda: noted not in links(chat.views[0]))

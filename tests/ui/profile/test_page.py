@@ -1,7 +1,7 @@
 from datetime import date
 
 import pytest
-from PySide6.QtCore import QDate, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from keepsake.domain.memories import Kind, State
@@ -143,17 +143,14 @@ def test_add_a_fact_about_someone_new(qtbot, workspace, page, stock):
     assert stock.get(added) is None
 
 
-def test_add_an_instruction_and_a_reminder(qtbot, page, stock):
-    for tab, text in [("Standing instruction", "Use metric units."), ("Reminder", "Post the form")]:
-        do.press(qtbot, page, page.add_button)
-        form = do.open_form(page)
-        do.choose_tab(qtbot, page, form.sort, tab)
-        form.day.setDate(QDate(2026, 9, 1))
-        qtbot.keyClicks(form.value, text)
-        do.submit(qtbot, page)
-    instruction, reminder = stock.all(Kind.SLOT, State.ACTIVE)[-2:]
+def test_add_an_instruction(qtbot, page, stock):
+    do.press(qtbot, page, page.add_button)
+    form = do.open_form(page)
+    do.choose_tab(qtbot, page, form.sort, "Standing instruction")
+    qtbot.keyClicks(form.value, "Use metric units.")
+    do.submit(qtbot, page)
+    instruction = stock.all(Kind.SLOT, State.ACTIVE)[-1]
     assert (instruction.subject, instruction.text) == ("assistant", "Use metric units.")
-    assert (reminder.value, reminder.due_on) == ("Post the form", date(2026, 9, 1))
 
 
 def test_a_refused_form_keeps_what_was_typed(qtbot, page):

@@ -32,7 +32,7 @@ def test_the_status_bar_marks_an_ollama_on_another_computer(qtbot, workspace, va
 
 def test_activity_shows_what_was_done_and_what_failed(qtbot, workspace, vault):
     database = session_behind(workspace.api).parts.database
-    vault.record("The ferry leaves at dawn.")
+    vault.record("The ferry leaves at dawn. " * 40)
     vault.settle()
     database.write(jobs.enqueue, JobKind.SUMMARISE, [1], Priority.LIVE)
     [job] = database.read(jobs.next_batch, JobKind.SUMMARISE, Priority.LIVE, 1)

@@ -20,13 +20,16 @@ from keepsake.memory.recall.service import Recall
 from keepsake.text import dates
 from keepsake.text.amounts import amounts_in
 from keepsake.text.languages import has_cue
+from keepsake.text.sentences import asks, split_sentences
 from keepsake.text.spans import overlap
+from keepsake.text.terms import terms_of
 from keepsake.text.words import shortened
 from keepsake.vault.database import Database
 from keepsake.vault.tables import facts, memories
 from keepsake.vault.tables.transaction import Transaction
 
 _SHAPED, _ADVICE = 0.5, 0.3  # The classifier's chances. A missed allergy costs more than a note.
+_REQUEST, _SENTENCES_READ = 0.05, 3
 _CANDIDATES = 60
 _MOST_ROWS = {
     **dict.fromkeys((Shape.LIST, Shape.COUNT), 32),
@@ -58,6 +61,8 @@ class Filling:
     def table(self, tokens: int, hits: Sequence[Recalled]) -> Table | None:
         """None for a plain question. `hits` are those of an ordinary search."""
         with suppress(UnavailableError):
+            if not self._asks_anything():
+                return None
             chances = acts.shapes_of(self._embedder, self._question)
             shape = max((s for s in Shape if s in chances), key=chances.__getitem__)
             if sum(chances.get(each, 0) for each in Shape) >= _SHAPED:
@@ -72,6 +77,12 @@ class Filling:
                 table = self._fitted(Table(Shape.LIMITS), rows, tokens // 2)
                 return table if table.rows else None
         return None
+
+    def _asks_anything(self) -> bool:
+        said = split_sentences(self._question)[-_SENTENCES_READ:]
+        return any(map(asks, said)) or any(
+            each["request"] >= _REQUEST for each in acts.acts_of(self._embedder, said)
+        )
 
     def _agenda(self, shape: Shape, tokens: int) -> Table | None:
         today = self._today
@@ -109,6 +120,8 @@ class Filling:
 
     def _statements(self, shape: Shape, tokens: int, hits: Sequence[Recalled]) -> Table | None:
         """The user's own words, once each: a fact stands in a table only if no message does."""
+        if not (terms_of(self._question) or has_cue("personal", self._question)):
+            return None  # "And then?"
         known = [hit.memory for hit in hits if hit.relevant and hit.memory.kind == Kind.SLOT]
         card = self._database.read(_card, self._question) if shape == Shape.ABOUT else []
         told = self._recall.search_own_words(self._question, _CANDIDATES, self._message.id)

@@ -288,4 +288,5 @@ def _displace(tx: Transaction, fact: StoredMemory) -> None:
 def remove(tx: Transaction, fact: StoredMemory) -> None:
     follow_up.retire_summaries(tx, [fact])
     memories.delete(tx, [fact.id])
-    withdrawn(tx, fact)
+    if fact.state != State.HELD:  # A suggestion has displaced nothing.
+        withdrawn(tx, fact)
