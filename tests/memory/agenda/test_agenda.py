@@ -72,6 +72,7 @@ def test_a_later_message_moves_it_and_forgetting_that_moves_it_back(say, entries
     say("The boiler service is booked for 14 October at 9am")
     later = say("They've pushed the boiler service back to the 21st")
     assert when(entries()) == ["2026-10-21 09:00"]
+    assert entries()[0].title == "The boiler service is booked"
     vault.forget([later.id])
     assert when(entries()) == ["2026-10-14 09:00"]
 
@@ -84,6 +85,8 @@ def test_later_messages_finish_and_cancel_only_what_they_name(say, entries):
     say("Finally renewed the parking permit")
     say("The swimming gala has been cancelled")
     say("Noor's party is cancelled")
+    say("Viewing a flat in Otley on 28 August")
+    say("The Otley trip is cancelled")
     assert [each.title for each in entries()] == [
         "Noor has the optician on 25 August",
         "I still have to post the meter reading",

@@ -28,7 +28,8 @@ from keepsake.vault.database import Database
 from keepsake.vault.tables import facts, memories
 from keepsake.vault.tables.transaction import Transaction
 
-_SHAPED, _ADVICE = 0.5, 0.3  # The classifier's chances. A missed allergy costs more than a note.
+_CLEAR, _SHAPED, _ONE_SHAPE, _ADVICE = 0.9, 0.5, 0.4, 0.3
+"""The network's chances. A missed allergy costs more than a needless note."""
 _REQUEST, _SENTENCES_READ = 0.05, 3
 _CANDIDATES = 60
 _MOST_ROWS = {
@@ -61,14 +62,15 @@ class Filling:
     def table(self, tokens: int, hits: Sequence[Recalled]) -> Table | None:
         """None for a plain question. `hits` are those of an ordinary search."""
         with suppress(UnavailableError):
-            if not self._asks_anything():
-                return None
             chances = acts.shapes_of(self._embedder, self._question)
+            is_clear = max(chances.values()) >= _CLEAR  # Even as a mere "books I've read".
+            if chances["plain"] >= _CLEAR or not (is_clear or self._asks_anything()):
+                return None
             shape = max((s for s in Shape if s in chances), key=chances.__getitem__)
             if sum(chances.get(each, 0) for each in Shape) >= _SHAPED:
-                if shape in (Shape.AGENDA, Shape.TASKS) and chances[shape] >= _SHAPED:
+                if shape in (Shape.AGENDA, Shape.TASKS) and chances[shape] >= _ONE_SHAPE:
                     return self._agenda(shape, tokens)
-                if chances[shape] < _SHAPED:  # Its rows serve most questions about a life.
+                if chances[shape] < _ONE_SHAPE:  # Its rows serve most questions about a life.
                     shape = Shape.TIMELINE if shape == Shape.TIMELINE else Shape.ABOUT
                 return self._statements(shape, tokens, hits)
             if sum(chances[each] for each in limits.BEARING) >= _ADVICE:

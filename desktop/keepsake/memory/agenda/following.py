@@ -38,19 +38,23 @@ class Said:
         return Excerpt(self.message.id, self.statement.span)
 
     @cached_property
+    def timeless(self) -> str:
+        today = self.message.at.date()
+        when = [period.span for period in dates.periods(self.text, today, dates.Tense.FUTURE)]
+        when += [clock.span for clock in [times.clock_in(self.text)] if clock]
+        return " ".join(replaced(self.text, when, lambda _time: " ").split())
+
+    @cached_property
     def topic(self) -> frozenset[str]:
         """What it is about: its words, less the times and those of arranging."""
-        when = [
-            p.span for p in dates.periods(self.text, self.message.at.date(), dates.Tense.FUTURE)
-        ]
-        when += [clock.span for clock in [times.clock_in(self.text)] if clock]
-        found = content_stems(replaced(self.text, when, lambda _time: " "))
+        found = content_stems(self.timeless)
         return found - set(map(stem, listed("agenda", "arranging")))
 
     @cached_property
     def people(self) -> frozenset[str]:
         """Who has two appointments is no sign that they are the same one."""
-        named = [span.of(self.text) for span in capitalised_spans(self.text)]
+        leads = self.statement.act in (Act.PLAN, Act.TASK)  # "Noor has…", and not "…at Ullock"
+        named = [s.of(self.text) for s in capitalised_spans(self.text) if leads and not s.start]
         kin = [w for w in relations.words_in(self.text) if relations.meaning(w).slot != "contact"]
         return content_stems(" ".join([*named, *kin, *_OWNER.findall(self.text)]))
 
@@ -81,12 +85,10 @@ def follow(history: Iterable[Said]) -> list[Thread]:
             ((_fit(threads[p], said, p == len(threads) - 1), p) for p in still_open), default=(0, 0)
         )
         if fit:
-            threads[place] = Thread(
-                _changed(threads[place].entry, said), (*threads[place].said, said)
-            )
+            threads[place] = Thread(_changed(threads[place], said), (*threads[place].said, said))
         elif act == Act.TASK or (act in (Act.PLAN, Act.MOVED) and said.statement.day):
             day, at = said.statement.day, said.statement.at
-            title = cue("joining", "agenda").sub("", said.text).rstrip(".。")
+            title = _title(said.text)
             entry = Entry(EntryKind.NOTED, said.excerpt, title, day, at, is_task=act == Act.TASK)
             still_open.append(len(threads))
             threads.append(Thread(entry, (said,)))
@@ -126,8 +128,12 @@ def _fit(thread: Thread, said: Said, is_latest: bool) -> float:
     return (just_said or (by_day and not said.topic)) / 2
 
 
-def _changed(entry: Entry, said: Said) -> Entry:
-    new = said.statement
+def _title(text: str) -> str:
+    return cue("joining", "agenda").sub("", text).rstrip(" ,.。")
+
+
+def _changed(thread: Thread, said: Said) -> Entry:
+    entry, new = thread.entry, said.statement
     if new.act in (Act.TASK, Act.PLAN):
         return replace(entry, day=new.day or entry.day, at=new.at or entry.at)
     entry = replace(entry, changes=(*entry.changes, said.excerpt))
@@ -136,4 +142,5 @@ def _changed(entry: Entry, said: Said) -> Entry:
     today = said.message.at.date()
     days = dates.days_ahead(said.text, today, near=entry.day)
     day = days[-1].day if days else entry.day if new.at else None
+    entry = replace(entry, title=_title(thread.said[0].timeless) or entry.title)
     return replace(entry, day=day, at=new.at or entry.at, is_task=entry.is_task or day is None)

@@ -36,6 +36,7 @@ class EntryForm(Form):
         self.day = DayField((entry and entry.day) or self._now.date())
         self.time = QTimeEdit(QTime(at.hour, at.minute))
         self.time.setDisplayFormat("HH:mm")
+        self.time.setButtonSymbols(QTimeEdit.ButtonSymbols.NoButtons)
         self.day.setAccessibleName(_("Day"))
         self.time.setAccessibleName(_("Time"))
         self.has_day = QCheckBox(_("Day"))

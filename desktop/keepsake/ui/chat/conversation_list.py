@@ -88,6 +88,7 @@ class ConversationList(QFrame):
         self.search.setAccessibleName(_("Search conversations"))
         self.list = with_role(QListWidget(), "side")
         self.list.setUniformItemSizes(True)
+        self.list.setIconSize(QSize(15, 15))
         self.list.setItemDelegate(_WithDate(self.list))
         self.list.setAccessibleName(_("Conversations"))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 from keepsake.domain.chat import Given, Shape, ShownTable
 from keepsake.domain.translation import _
 from keepsake.text.words import shortened
+from keepsake.ui.kit import widgets
 from keepsake.ui.kit.when import day_name
 from keepsake.ui.kit.widgets import column, label, with_role
 
@@ -22,7 +23,7 @@ def table_card(table: ShownTable, link_to: Callable[[Given], QWidget]) -> QWidge
         when = f"{day_name(row.day)} {row.at}".strip() if row.day else ""
         grid.addWidget(label(when, "muted", wrap=False), place, 0)
         grid.addWidget(label(shortened(", ".join(row.items), _LONGEST_ITEM), wrap=False), place, 1)
-        grid.addWidget(link_to(row.given), place, 2)
+        grid.addLayout(widgets.row(link_to(row.given), None), place, 2)
     layout = column(label(_heading(table.shape), "muted"), grid, margin=10, spacing=4)
     result = _("Total: {result}") if table.shape == Shape.SUM else _("Count: {result}")
     for each in table.results:
