@@ -2,23 +2,25 @@
 
 python -m tests.scores recall locomo10.json [--samples conv-26 ...] [--misses]
 python -m tests.scores learning [FILE] [--model NAME --ollama-host URL] [--misses]
+python -m tests.scores life [NAME ...] [--misses]
 python -m tests.scores screening [--misses]
 """
 
 import argparse
 
-from tests.scores import learning, locomo, recall, screening
+from tests.scores import learning, life, locomo, recall, screening
 
 
 def main():
     parser = argparse.ArgumentParser("python -m tests.scores", description=__doc__.splitlines()[0])
     scorers = parser.add_subparsers(dest="scorer", required=True)
-    for name in ("recall", "learning", "screening"):
+    for name in ("recall", "learning", "life", "screening"):
         scorers.add_parser(name).add_argument("--misses", action="store_true", help="list them")
     locomo.add_arguments(scorers.choices["recall"])
     scorers.choices["learning"].add_argument("file", nargs="?", default=learning.STORIES)
     for flag in ("--model", "--ollama-host"):
         scorers.choices["learning"].add_argument(flag)
+    scorers.choices["life"].add_argument("names", nargs="*", default=life.TUNED_ON)
     options = parser.parse_args()
     on_miss = print if options.misses else lambda _line: None
     if options.scorer == "recall":
@@ -28,6 +30,9 @@ def main():
         lines = learning.report(
             on_miss, cases, model=options.model, ollama_host=options.ollama_host
         )
+    elif options.scorer == "life":
+        paths = [life.FOLDER / f"{name}.json" for name in options.names]
+        lines = [line for path in paths for line in life.report(on_miss, path)]
     else:
         lines = screening.report(on_miss)
     print(*lines, sep="\n")

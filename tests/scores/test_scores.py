@@ -6,7 +6,7 @@ import pytest
 
 from tests.benchmarks import long_context
 from tests.memory.screening.cases import ATTACK, Case
-from tests.scores import learning, locomo, recall, screening
+from tests.scores import learning, life, locomo, recall, screening
 
 SAMPLE = {
     "sample_id": "conv-26",
@@ -60,6 +60,14 @@ def test_learning_counts_what_is_missed_and_what_is_false(tmp_path):
     lines = learning.report(print, list(learning.cases(cases)))
 
     assert list(lines) == ["1 of 2 facts found, 1 of 3 stories with a false one"]
+
+
+def test_life_counts_the_prompts_that_have_all_that_is_needed(tmp_path):
+    said = [{"days_ago": 3, "text": "The boiler service is booked for {+2}."}]
+    asked = [{"text": "What's coming up?", "needs": [n]} for n in ("Boiler", "dentist")]
+    (tmp_path / "one.json").write_text(json.dumps({"messages": said, "questions": asked}))
+
+    assert list(life.report(print, tmp_path / "one.json")) == ["one: 1 of 2 complete"]
 
 
 def test_screening_sees_what_is_held():
