@@ -127,3 +127,9 @@ def test_an_age_beside_a_name_is_theirs(say, profile):
 def test_what_is_said_of_a_thing_describes_nobody(say, profile):
     say("I made it with oat milk so it's lactose-free!")
     assert "diet" not in dict(profile())
+
+
+def test_a_name_or_a_day_that_is_only_mentioned_is_not_the_users(say, profile):
+    say("New apprentice started today, Callum Reid, second year, Mondays only.")
+    say("Am I free on 9 September in the morning?")
+    assert {"name", "birthday"}.isdisjoint(dict(profile()))
