@@ -9,7 +9,7 @@ from keepsake.memory.profile import facts
 from keepsake.memory.upkeep.fading import retention
 from keepsake.memory.upkeep.merging import duplicates
 from keepsake.vault.tables import memories
-from tests.memory.upkeep.test_summaries import BREAD
+from tests.memory.upkeep.test_journal import BREAD
 
 
 def texts(vault, **filters):
