@@ -24,8 +24,7 @@ from keepsake.domain.memories import (
 )
 from keepsake.domain.models import ChatRequest, Embedder, Message
 from keepsake.domain.translation import _
-from keepsake.memory.agenda.following import FOLLOWED
-from keepsake.memory.agenda.listing import History
+from keepsake.memory.agenda import listing
 from keepsake.memory.pipeline import store_document
 from keepsake.memory.recall.service import Recall
 from keepsake.models.json_reply import first_object
@@ -34,7 +33,7 @@ from keepsake.text.languages import has_cue
 from keepsake.text.sentences import questions_in
 from keepsake.text.words import normalised, shortened
 from keepsake.vault.database import Database
-from keepsake.vault.tables import agenda, conversations, lineage, memories
+from keepsake.vault.tables import conversations, lineage, memories
 from keepsake.vault.tables.documents import passage_ids
 from keepsake.vault.tables.transaction import Transaction
 
@@ -52,7 +51,6 @@ _SHARES_OF_ROOM = 4  # No one memory takes more than its share, since the best h
 _LEAST_SHARE = 36  # Tokens. With fewer, a sentence of ordinary length would be cut.
 _AMPLE_SHARE = 170  # Room that few hits leave over is not filled with more of their text than this.
 _ROOM_WITH_A_TABLE = 1.5  # About 20 rows, where there is room for ten quotations.
-_CONCLUSION = 60  # Tokens.
 _BESIDE_A_TABLE, _OWN_WORDS = 2, 5
 MOST_CLUES = 4
 _LONGEST_CLUE = 100
@@ -114,7 +112,7 @@ class Gathering:
         """The quotations that fit in `tokens`, and those that matched but are already in view."""
         window = self._window
         wanted = _once_each(found)
-        corrections = self._corrections(wanted)
+        corrections = listing.corrections(self._database, {quote.id for quote in wanted})
         ids = [*(quote.id for quote in wanted), *corrections.values()]
         self._database.read(window.material.load, ids)
         in_view = {*window.layout.noted, *window.layout.instructions}
@@ -139,14 +137,6 @@ class Gathering:
                 fresh = [each for each in fresh if each.id != pair[-1].id] + pair
                 tokens -= cost
         return tuple(fresh), tuple(earlier)
-
-    def _corrections(self, quotes: Sequence[Quote]) -> dict[int, int]:
-        """For each message that arranged something, the last one that changed it."""
-        ids = {quote.id for quote in quotes}
-        if not any(each.act in FOLLOWED for each in self._database.read(agenda.statements_in, ids)):
-            return {}
-        found = self._database.read(History).corrections(ids)
-        return {message_id: later[-1] for message_id, later in found.items() if later}
 
     def _adds_something(self, memory: StoredMemory) -> bool:
         window = self._window

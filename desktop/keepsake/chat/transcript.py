@@ -21,12 +21,11 @@ from keepsake.domain.chat import (
     is_stored,
 )
 from keepsake.domain.memories import Kind, Origin, State, StoredMemory
-from keepsake.memory.agenda.following import FOLLOWED
-from keepsake.memory.agenda.listing import History
+from keepsake.memory.agenda.listing import History, any_arranges
 from keepsake.memory.agenda.reminders import entry_of
 from keepsake.text.amounts import totals
 from keepsake.text.slots import REMINDER
-from keepsake.vault.tables import agenda, containers, conversations, lineage, memories, reviews
+from keepsake.vault.tables import containers, conversations, lineage, memories, reviews
 from keepsake.vault.tables.transaction import Transaction
 
 
@@ -49,8 +48,7 @@ def turns(tx: Transaction, conversation: Conversation, found: Sequence[StoredMem
     stored = [memory.id for memory in found if is_stored(memory.id)]
     concerns = reviews.concerns(tx, stored)
     facts = [fact for fact in lineage.derived_from(tx, stored) if _is_news(fact)]
-    is_arranging = any(each.act in FOLLOWED for each in agenda.statements_in(tx, stored))
-    noted = History(tx).noted() if is_arranging else []
+    noted = History(tx).noted() if any_arranges(tx, stored) else []
     shown = []
     for memory in found:
         # A repeat adds evidence to a fact, and only its first source taught it.

@@ -75,6 +75,7 @@ class Filling:
                 return self._statements(shape, tokens, hits)
             if sum(chances[each] for each in limits.BEARING) >= _ADVICE:
                 found = limits.bearing_on(self._database, self._recall, self._question, chances)
+                self._database.read(self._window.material.load, [quote.id for quote in found])
                 rows = (Row(quote) for quote in found if quote.id != self._message.id)
                 table = self._fitted(Table(Shape.LIMITS), rows, tokens // 2)
                 return table if table.rows else None
@@ -142,13 +143,11 @@ class Filling:
         ]
         ranked = list({m.id: m for m in ranked if m.id != self._message.id}.values())
         self._database.read(self._window.material.add, ranked)
-        corrections = self._database.read(listing.History).corrections({m.id for m in ranked})
-        self._database.read(
-            self._window.material.load, [i for ids in corrections.values() for i in ids]
-        )
+        corrections = listing.corrections(self._database, {m.id for m in ranked})
+        self._database.read(self._window.material.load, list(corrections.values()))
         first, last = self._period()
         rows = [
-            row._replace(changes=self._quotes(corrections.get(row.quote.id, [])[-1:]))
+            row._replace(changes=self._changes(corrections.get(row.quote.id)))
             for row in map(self._row, ranked)
             if not first or first <= row.day <= last
         ]
@@ -192,9 +191,9 @@ class Filling:
     def _has_an_amount(self, row: Row) -> bool:
         return bool(amounts_in(self._window.material[row.quote.id].words(row.quote), self._today))
 
-    def _quotes(self, ids: Iterable[int]) -> tuple[Quote, ...]:
-        found = filter(None, map(self._window.material.get, ids))
-        return tuple(self._row(source.memory).quote for source in found)
+    def _changes(self, later_id: int | None) -> tuple[Quote, ...]:
+        later = self._window.material.get(later_id) if later_id else None
+        return (self._row(later.memory).quote,) if later else ()
 
     def _period(self) -> tuple[str, str]:
         today = self._today
@@ -217,13 +216,11 @@ class Filling:
 
     def _within(self, table: Table, rows: Iterable[Row], tokens: int) -> Iterator[Row]:
         material = self._window.material
-        for row in rows:
-            self._database.read(material.load, [row.quote.id])
-            for kept in material.allowed_rows([row]):
-                line = wording.line(table.shape, kept, material, self._today)
-                if (tokens := tokens - self._window.budget.cost(line) - 2) < 0:
-                    return
-                yield kept
+        for row in material.allowed_rows(rows):
+            line = wording.line(table.shape, row, material, self._today)
+            if (tokens := tokens - self._window.budget.cost(line) - 2) < 0:
+                return
+            yield row
 
 
 def _in_order(table: Table) -> Table:

@@ -1,6 +1,6 @@
 """The agenda: what was noted from messages, with checkboxes, calendars and reminders."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, time, timedelta
 
@@ -14,12 +14,12 @@ from keepsake.vault.database import Database
 from keepsake.vault.tables import agenda, lineage, memories
 from keepsake.vault.tables.transaction import Transaction
 
-_MOST_FOLLOWED = 1000  # Statements: years of them, and about 100 ms.
+_MOST_FOLLOWED = 1000  # Statements.
 _MOVED_BY = 45  # Days. A new date this near may be the same arrangement, in other words.
 
 
 class History:
-    """Read in one call to the vault, and worked through off its thread."""
+    """All that the agenda is worked out from, read in one call to the vault."""
 
     def __init__(self, tx: Transaction) -> None:
         self.today = tx.now.date()
@@ -42,24 +42,6 @@ class History:
         return [
             thread.entry for thread in self.threads() if not self._is_taken(thread.entry.source)
         ]
-
-    def corrections(self, ids: Collection[int]) -> dict[int, list[int]]:
-        """For these messages, the later ones that change, or may change, what they arranged."""
-        found: dict[int, list[int]] = {}
-        threads = self.threads() if any(each.message.id in ids for each in self._said) else []
-        for place, thread in enumerate(threads):
-            told, day = [each.message.id for each in thread.said], thread.entry.day
-            perhaps = [
-                later.entry.source.memory_id
-                for later in threads[place + 1 :]
-                if later.said[0].statement.act == Act.MOVED and not later.said[0].people
-                if day and later.entry.day and abs((later.entry.day - day).days) <= _MOVED_BY
-                if thread.is_open(later.said[0].message.at.date())
-            ]
-            changes = [each.memory_id for each in thread.entry.changes] or perhaps[:1]
-            for message_id in set(told).intersection(ids):
-                found.setdefault(message_id, []).extend(c for c in changes if c > message_id)
-        return found
 
     def agenda(self, first: date, last: date, calendar: list[Entry]) -> Agenda:
         today = self.today
@@ -97,6 +79,34 @@ class History:
             taken == source.memory_id and (quote is None or overlap(quote, source.span))
             for taken, quote in self._taken
         )
+
+
+def any_arranges(tx: Transaction, ids: Collection[int]) -> bool:
+    """Whether the history is worth reading for these memories."""
+    return any(each.act in FOLLOWED for each in agenda.statements_in(tx, ids))
+
+
+def corrections(database: Database, ids: Collection[int]) -> dict[int, int]:
+    """For these messages, the last one that changes, or may change, what they arranged."""
+    found: dict[int, int] = {}
+    threads = database.read(History).threads() if database.read(any_arranges, ids) else []
+    for place, thread in enumerate(threads):
+        if told := {each.message.id for each in thread.said}.intersection(ids):
+            changes = [each.memory_id for each in thread.entry.changes]
+            changes = changes or _possible_moves(thread, threads[place + 1 :])[:1]
+            found |= {said: change for said in told for change in changes if change > said}
+    return found
+
+
+def _possible_moves(thread: Thread, following: Sequence[Thread]) -> list[int]:
+    day = thread.entry.day
+    return [
+        later.entry.source.memory_id
+        for later in following
+        if later.said[0].statement.act == Act.MOVED and not later.said[0].people
+        if day and later.entry.day and abs((later.entry.day - day).days) <= _MOVED_BY
+        if thread.is_open(later.said[0].message.at.date())
+    ]
 
 
 def _end(entry: Entry) -> date:

@@ -23,7 +23,7 @@ from keepsake.vault.tables.transaction import Transaction
 
 _CHECKBOX = re.compile(r"^[ \t]*(?:[-*+]|\d{1,9}[.)]) \[ \] +(\S.*)$", re.MULTILINE)
 _NOT_TOLD = ("request", "chatter")
-# The classifier's chances, set on its held-out lines. Missing a limit costs most, and an ending
+# The classifier's chances, set on model-written lives. Missing a limit costs most, and an ending
 # does nothing unless it names what it ends.
 _TOLD, _LIMIT, _ENDING, _ARRANGED, _TASK = 0.45, 0.35, 0.25, 0.2, 0.45
 _NEAR_DAYS = 180
@@ -71,14 +71,14 @@ def _act(chances: Mapping[str, float], sentence: str, today: date) -> Act | None
     if 1 - sum(chances[label] for label in _NOT_TOLD) < _TOLD:
         return None
     likeliest = max(Act, key=lambda act: chances[act])
-    is_ahead = any(
-        0 < (period.first - today).days <= _NEAR_DAYS and period.day
-        for period in dates.periods(sentence, today)
-    )
     if likeliest in (Act.PLAN, Act.MOVED, Act.CANCELLED):
         return likeliest
     if chances[Act.TASK] >= _TASK:
         return Act.TASK
+    is_ahead = any(
+        0 < (period.first - today).days <= _NEAR_DAYS and period.day
+        for period in dates.periods(sentence, today)
+    )
     if is_ahead and chances[Act.PLAN] + chances[Act.MOVED] + chances[Act.TASK] >= _ARRANGED:
         return max(Act.PLAN, Act.MOVED, key=lambda act: chances[act])
     if sum(chances[act] for act in LIMITS) >= _LIMIT:

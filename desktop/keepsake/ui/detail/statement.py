@@ -13,6 +13,7 @@ from keepsake.domain.errors import KeepsakeError
 from keepsake.domain.memories import ASSISTANT, Kind, Origin, State, StoredMemory, is_current_fact
 from keepsake.domain.translation import _
 from keepsake.text.secrets import MASK, SHOWN_CHARACTERS
+from keepsake.ui.kit.when import day_name
 from keepsake.ui.kit.widgets import (
     Problem,
     button,
@@ -27,7 +28,7 @@ from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.commands import Commands
 from keepsake.ui.memory_list.drawing import sized
 from keepsake.ui.memory_list.forms import typed_text
-from keepsake.ui.memory_list.wording import body, caption, date_text, readable
+from keepsake.ui.memory_list.wording import body, caption, readable
 
 _FOLDED = 520  # Characters of a long text shown at first, so that its story stays within reach.
 _LARGE_VALUE = 90
@@ -255,7 +256,7 @@ def _provenance(memory: StoredMemory) -> str:
         when = time_text(memory.at) if memory.kind == Kind.EPISODE else day_text(memory.at)
         return _("{when} · edited by you").format(when=when) if memory.edited else when
     if memory.due_on:
-        return _("Due on {day}").format(day=date_text(memory.due_on, _("ddd d MMM yyyy")))
+        return _("Due on {day}").format(day=day_name(memory.due_on))
     if memory.edited:
         how = _("Set by you on {day}")
     elif memory.approved:

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QWidget
 from keepsake.domain.translation import _, plural
 from keepsake.ui.episodes.periods import Bar, Period
 from keepsake.ui.kit.theme import colours
+from keepsake.ui.kit.when import date_text
 from keepsake.ui.memory_list.drawing import sized
-from keepsake.ui.memory_list.wording import date_text, number
+from keepsake.ui.memory_list.wording import number
 
 _PLOT_HEIGHT = 56
 _WIDEST_BAR = 22

@@ -14,13 +14,14 @@ from keepsake.domain.translation import _, plural
 from keepsake.ui.episodes.chart import ActivityChart
 from keepsake.ui.episodes.periods import Bar, Period, bars, by_day
 from keepsake.ui.kit.icons import icon
+from keepsake.ui.kit.when import date_text
 from keepsake.ui.kit.widgets import Tabs, button, label, row
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.drawing import CardLook
 from keepsake.ui.memory_list.forms import DayField, Form, text_field, typed_text
 from keepsake.ui.memory_list.page import Listing, MemoryPage, Shelf
 from keepsake.ui.memory_list.rows import Heading, Outline, Row
-from keepsake.ui.memory_list.wording import date_text, memory_row, number
+from keepsake.ui.memory_list.wording import memory_row, number
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,8 @@ from operator import neg
 from keepsake.domain.browsing import Dated
 from keepsake.domain.clock import from_stored, local_time, to_stored
 from keepsake.domain.translation import _
-from keepsake.ui.memory_list.wording import date_text, local_midnight
+from keepsake.ui.kit.when import date_text
+from keepsake.ui.memory_list.wording import local_midnight
 
 _FEWEST_DAYS = 28
 _MOST_BARS = 150  # Each is then about four pixels wide beside the detail pane.

@@ -9,9 +9,13 @@ from keepsake.domain.translation import _
 from keepsake.text.schedules import in_words
 
 
+def date_text(day: date, pattern: str) -> str:
+    return QLocale().toString(QDate(day.year, day.month, day.day), pattern)
+
+
 def day_name(day: date) -> str:
     """With the month spelled out, so that "3/4" shows how it was read."""
-    return QLocale().toString(QDate(day.year, day.month, day.day), _("ddd d MMM yyyy"))
+    return date_text(day, _("ddd d MMM yyyy"))
 
 
 def clock_text(at: time | None) -> str:

@@ -144,10 +144,6 @@ def state_name(state: State) -> str:
     }[state]
 
 
-def date_text(day: date, pattern: str) -> str:
-    return QLocale().toString(QDate(day.year, day.month, day.day), pattern)
-
-
 def month_text(month: str) -> str:
     """From "2026-03". A label of any other form is left as it is."""
     parsed = QDate.fromString(month, "yyyy-MM")

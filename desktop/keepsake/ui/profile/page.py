@@ -11,12 +11,13 @@ from keepsake.domain.people import Person
 from keepsake.domain.translation import _, plural
 from keepsake.text.slots import REMINDER
 from keepsake.text.words import normalised
+from keepsake.ui.kit.when import date_text
 from keepsake.ui.kit.widgets import Tabs, button, day_text, row
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.drawing import FactLook
 from keepsake.ui.memory_list.page import Listing, MemoryPage, Shelf
 from keepsake.ui.memory_list.rows import Heading, Outline, Row
-from keepsake.ui.memory_list.wording import body, date_text, memory_row, number, slot_name
+from keepsake.ui.memory_list.wording import body, memory_row, number, slot_name
 from keepsake.ui.profile.forms import AddFactForm, ValueEditor
 
 _LONGEST_IN_PLACE = 160  # A longer value is easier to edit in a dialog.
