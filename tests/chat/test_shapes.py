@@ -88,7 +88,7 @@ def test_sifting_goes_on_from_the_conversation_for_the_caches_sake(tell, ask, sc
 def test_a_faint_yes_counts_beside_fainter_ones(tell, ask, scripted_model, vault):
     def respond(request):
         entry = request["messages"][-1]["content"].partition("Entry: ")[2]
-        yes = next((c for word, c in (("teeth", 0.4), ("needed", 0.06)) if word in entry), 0.01)
+        yes = next((c for word, c in (("teeth", 0.4), ("needed", 0.12)) if word in entry), 0.01)
         return [Weighed({"No": 1 - yes, " yes": yes})] if entry else "Noted."
 
     tell(*VET)
@@ -139,6 +139,13 @@ def test_a_limit_reaches_a_request_with_no_word_in_common(tell, ask):
     assert "sesame" not in ask("Explain how a rainbow forms.")
 
 
+def test_a_limit_follows_the_request_and_one_on_an_answer_is_none(tell, ask):
+    tell((90, "What goes with rice? No dairy or eggs."), (80, "Prawns bring me out in hives."))
+    after = ask("Give me a recipe for paella.").partition("recipe for paella")[2]
+    assert "Prawns" in after
+    assert "dairy" not in after
+
+
 @pytest.mark.parametrize("second", ["house", "another"])
 def test_a_statement_travels_with_its_correction(vault, ask, clock, second):
     vault.record("we're moving on 6 February", "house")
@@ -147,7 +154,7 @@ def test_a_statement_travels_with_its_correction(vault, ask, clock, second):
     vault.settle()
     given = ask("when are we moving?")
     assert "13th of Feb" in given.partition("6 February")[2]
-    assert "changed" in given
+    assert ("changed" in given) == (second == "house")  # In another chat, it may be anything.
 
 
 def test_next_week_has_whole_entries_with_their_dates(tell, ask, vault, tmp_path):

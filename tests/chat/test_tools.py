@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from keepsake.chat import retrieval
+from keepsake.chat import clues
 from keepsake.chat.answer import MOST_TOOL_ROUNDS
 from keepsake.chat.conversation import PrivateConversation
 from keepsake.domain.chat import Draft
@@ -232,4 +232,4 @@ def test_thinking_harder_recalls_with_each_clue(vault, parts, scripted_model):
     ],
 )
 def test_clues_are_read_from_imperfect_output(output, expected):
-    assert retrieval.read_clues(output) == expected
+    assert clues.read_clues(output) == expected

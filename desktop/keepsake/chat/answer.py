@@ -6,11 +6,11 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from keepsake.chat import prompt, retrieval, tools
+from keepsake.chat import clues, prompt, tools
+from keepsake.chat.briefing import Briefing, store_as_document
 from keepsake.chat.call_filter import CallFilter
 from keepsake.chat.conversation import Conversation, remove_reply_to
 from keepsake.chat.reader import Reader, ToolList, size_of
-from keepsake.chat.retrieval import Briefing, store_as_document
 from keepsake.domain.arguments import storable
 from keepsake.domain.changes import ChangeSet
 from keepsake.domain.chat import Stage, is_stored
@@ -198,7 +198,7 @@ class Answer:
         self._enter(Stage.THINKING)
         request = replace(briefing.request_for_clues(), tools=offered)
         self._check(briefing)
-        drafted = retrieval.read_clues(whole_text(self._means.reader.stream(request, self._cancel)))
+        drafted = clues.read_clues(whole_text(self._means.reader.stream(request, self._cancel)))
         self.steps += [_("Searched memory for “{query}”").format(query=clue) for clue in drafted]
         if not drafted:
             self.steps.append(_("The model drafted no clues, so only the question was searched"))

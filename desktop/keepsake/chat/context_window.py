@@ -98,7 +98,7 @@ class Window:
     def tokens(self) -> dict[str, int]:
         """The size of each part of the prompt."""
         cost = self.budget.cost
-        recalled = sum(cost(self._notes(turn.id)) for turn in self.layout.turns)
+        recalled = sum(cost("".join(self._notes(turn.id))) for turn in self.layout.turns)
         said = sum(cost(turn.content) + MESSAGE_OVERHEAD for turn in self._turn_messages())
         parts = {part: cost(text) for part, text in self._system().items()}
         parts["instructions"] += 2 * MESSAGE_OVERHEAD  # The system message, and the reply's start.
@@ -228,25 +228,28 @@ class Window:
             if memory.origin == Origin.ASSISTANT:
                 messages.append(Message("assistant", defused(text)))
                 continue
+            before, after = self._notes(turn.id)
+            said = f"{memory.speaker}: {text}" if memory.speaker else text
             parts = [
                 prompt.today(memory.at) if memory.at.date() != day else "",
-                self._notes(turn.id),
-                f"{memory.speaker}: {text}" if memory.speaker else text,
+                before,
+                *((after, said) if self.budget.tiny else (said, after)),  # It answers the last.
                 prompt.phrase("turn", "cannot_forget") if forget_request(text) else "",
             ]
             day = memory.at.date()
             messages.append(Message("user", defused("\n\n".join(filter(None, parts)))))
         return messages
 
-    def _notes(self, turn_id: int) -> str:
+    def _notes(self, turn_id: int) -> tuple[str, str]:
+        """What stands before a message, and after it."""
         quotes = self.layout.notes.get(turn_id, ())
         cited = any(self.material[quote.id].memory.kind == Kind.PASSAGE for quote in quotes)
         heading = prompt.phrase("turn", "cited_notes" if cited else "notes")
-        parts = [prompt.listed(heading, self.material.lines(quotes))]
+        notes, rows, after = prompt.listed(heading, self.material.lines(quotes)), "", ""
         if table := self.layout.tables.get(turn_id):
             asked = self.material[turn_id].memory
-            parts.append(wording.worded(table, self.material, asked.at.date(), asked.text))
-        return "\n\n".join(filter(None, parts))
+            rows, after = wording.worded(table, self.material, asked.at.date(), asked.text)
+        return "\n\n".join(filter(None, [notes, rows])), after
 
 
 def _told_in(fact: StoredMemory, turn_ids: set[int]) -> bool:

@@ -118,8 +118,9 @@ class Filling:
             return Quote.of(memory, () if entry.kind == EntryKind.REMINDER else (excerpt.span,))
 
         changes = [each for each in entry.changes[-1:] if self._window.material.get(each.memory_id)]
+        later = tuple(quote(each)._replace(later=True) for each in changes)
         day, at = str(entry.day or ""), "" if entry.at is None else f"{entry.at:%H:%M}"
-        return Row(quote(entry.source), day, at, changes=tuple(map(quote, changes)))
+        return Row(quote(entry.source), day, at, changes=later)
 
     def _statements(self, shape: Shape, tokens: int, hits: Sequence[Recalled]) -> Table | None:
         """The user's own words, once each: a fact stands in a table only if no message does."""
@@ -144,7 +145,9 @@ class Filling:
         ranked = list({m.id: m for m in ranked if m.id != self._message.id}.values())
         self._database.read(self._window.material.add, ranked)
         corrections = listing.corrections(self._database, {m.id for m in ranked})
-        self._database.read(self._window.material.load, list(corrections.values()))
+        self._database.read(
+            self._window.material.load, [each.message_id for each in corrections.values()]
+        )
         first, last = self._period()
         rows = [
             row._replace(changes=self._changes(corrections.get(row.quote.id)))
@@ -165,7 +168,7 @@ class Filling:
         material, question = self._window.material, shortened(self._question, _LONGEST_QUESTION)
         if table.shape not in SIFTED or len(self.candidates) < 2:
             return None
-        rows = sifting.judged(self.candidates, material, question, ask) or []
+        rows = sifting.judged(table.shape, self.candidates, material, question, ask) or []
         if not (count := sum(row.counts for row in rows)):
             return None
         if table.shape == Shape.SUM:
@@ -191,9 +194,10 @@ class Filling:
     def _has_an_amount(self, row: Row) -> bool:
         return bool(amounts_in(self._window.material[row.quote.id].words(row.quote), self._today))
 
-    def _changes(self, later_id: int | None) -> tuple[Quote, ...]:
-        later = self._window.material.get(later_id) if later_id else None
-        return (self._row(later.memory).quote,) if later else ()
+    def _changes(self, correction: listing.Correction | None) -> tuple[Quote, ...]:
+        if correction and (later := self._window.material.get(correction.message_id)):
+            return (self._row(later.memory).quote._replace(later=correction.is_sure),)
+        return ()
 
     def _period(self) -> tuple[str, str]:
         today = self._today

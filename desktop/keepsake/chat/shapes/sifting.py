@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from keepsake.chat import prompt
 from keepsake.chat.layout import Material, Row
 from keepsake.domain.arguments import storable
+from keepsake.domain.chat import Shape
 from keepsake.domain.memories import Span
 from keepsake.domain.models import ChatChunk, ChatRequest, Message, whole_text
 from keepsake.models.json_reply import first_object
@@ -19,6 +20,7 @@ Ask = Callable[[ChatRequest], list[ChatChunk]]
 
 # A small model's "yes" is seldom its likeliest word, but is far likelier for a row that counts.
 _LEAST_CHANCE, _SHARE_OF_BEST = 0.02, 0.1
+_SHARE_FOR_A_SUM = 0.25  # Every row has an amount, and so looks a little like the answer.
 _MOST_ITEMS, _TOKENS_AN_ITEM = 30, 14
 _SCHEMA = {
     "type": "object",
@@ -29,7 +31,9 @@ _SCHEMA = {
 }
 
 
-def judged(rows: Sequence[Row], material: Material, question: str, ask: Ask) -> list[Row] | None:
+def judged(
+    shape: Shape, rows: Sequence[Row], material: Material, question: str, ask: Ask
+) -> list[Row] | None:
     """The likeliest first. None if the model does not answer yes or no."""
     chances: list[float] = []
     for row in rows:
@@ -38,7 +42,8 @@ def judged(rows: Sequence[Row], material: Material, question: str, ask: Ask) -> 
         if chance is None and not chances:
             return None
         chances.append(chance or 0.0)
-    bar = max(_LEAST_CHANCE, _SHARE_OF_BEST * max(chances, default=0))
+    share = _SHARE_FOR_A_SUM if shape == Shape.SUM else _SHARE_OF_BEST
+    bar = max(_LEAST_CHANCE, share * max(chances, default=0))
     order = sorted(range(len(rows)), key=lambda place: -chances[place] * (chances[place] >= bar))
     return [rows[place]._replace(counts=chances[place] >= bar) for place in order]
 

@@ -13,7 +13,9 @@ _LONG_AGO = 60  # Days, past which months say more.
 _MONTH = 30.44
 
 
-def worded(table: Table, material: Material, today: date, question: str) -> str:
+def worded(table: Table, material: Material, today: date, question: str) -> tuple[str, str]:
+    """What stands before the question, and what follows it."""
+
     def listed(key: str, rows: list[Row]) -> str:
         lines = [line(table.shape, row, material, today) for row in rows]
         return prompt.listed(_phrase(key, days=days), lines)
@@ -26,16 +28,18 @@ def worded(table: Table, material: Material, today: date, question: str) -> str:
         listed("near" if counted else heading, others),
         listed("counted", counted),
         "" if table.rows else f"{_phrase(heading, days=days)} {_phrase('nothing')}",
-        _conclusion(table, material, today, question),
-        _phrase("partial") if table.partial else "",
     ]
-    return "\n\n".join(filter(None, parts))
+    rows = "\n\n".join(filter(None, parts))
+    conclusion = _conclusion(table, material, today, question)
+    if table.shape == Shape.LIMITS:  # A small model heeds only what it has just read.
+        return "", rows and f"{rows}\n{conclusion}"
+    return rows, f"{conclusion} {_phrase('partial')}" if table.partial else conclusion
 
 
 def line(shape: Shape, row: Row, material: Material, today: date) -> str:
     source = material[row.quote.id]
     if shape == Shape.LIMITS:
-        return source.line(row.quote)
+        return _quoted(row.quote, material)
     if shape in (Shape.AGENDA, Shape.TASKS):
         when = f"{row.day and _weekday_and_day(row.day)} {row.at}".strip()
     else:
@@ -44,7 +48,10 @@ def line(shape: Shape, row: Row, material: Material, today: date) -> str:
         when += f" ({_ago(row, today)})"
     text = _quoted(row.quote, material)
     if row.changes:
-        text = _phrase("changed", text=text, later=_quoted(row.changes[-1], material))
+        later = row.changes[-1]
+        text = _phrase(
+            "changed" if later.later else "followed", text=text, later=_quoted(later, material)
+        )
     elif row.quote.past and source.cuts != source.slips and shape != Shape.TIMELINE:
         text = _phrase("outdated", text=text)
     return f"{when}: {text}" if when else text

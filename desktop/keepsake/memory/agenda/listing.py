@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, time, timedelta
+from typing import NamedTuple
 
 from keepsake.domain.agenda import Act, Agenda, Entry, EntryKind, Excerpt, Schedule
 from keepsake.domain.memories import Kind, Span, State
@@ -86,15 +87,20 @@ def any_arranges(tx: Transaction, ids: Collection[int]) -> bool:
     return any(each.act in FOLLOWED for each in agenda.statements_in(tx, ids))
 
 
-def corrections(database: Database, ids: Collection[int]) -> dict[int, int]:
+class Correction(NamedTuple):
+    message_id: int
+    is_sure: bool
+
+
+def corrections(database: Database, ids: Collection[int]) -> dict[int, Correction]:
     """For these messages, the last one that changes, or may change, what they arranged."""
-    found: dict[int, int] = {}
+    found: dict[int, Correction] = {}
     threads = database.read(History).threads() if database.read(any_arranges, ids) else []
     for place, thread in enumerate(threads):
         if told := {each.message.id for each in thread.said}.intersection(ids):
-            changes = [each.memory_id for each in thread.entry.changes]
-            changes = changes or _possible_moves(thread, threads[place + 1 :])[:1]
-            found |= {said: change for said in told for change in changes if change > said}
+            sure = [each.memory_id for each in thread.entry.changes]
+            for change in sure or _possible_moves(thread, threads[place + 1 :])[:1]:
+                found |= {said: Correction(change, bool(sure)) for said in told if said < change}
     return found
 
 

@@ -13,10 +13,11 @@ from keepsake.memory.learning import acts, permission
 from keepsake.memory.learning.grammar import grammar_of
 from keepsake.memory.learning.lesson import LONGEST_READ, ROLE_PLAY_TURNS
 from keepsake.memory.learning.scene import readable
-from keepsake.text import dates, times
+from keepsake.text import dates, relations, times
 from keepsake.text.authorship import BLANK, in_role_play, own_words
 from keepsake.text.clauses import clauses
-from keepsake.text.sentences import asks
+from keepsake.text.languages import has_cue
+from keepsake.text.sentences import asks, questions_in
 from keepsake.vault.database import Database
 from keepsake.vault.tables import agenda, containers, decisions, facts, memories
 from keepsake.vault.tables.transaction import Transaction
@@ -59,12 +60,23 @@ def statements(embedder: Embedder, messages: Sequence[StoredMemory]) -> list[Sta
         if 2 * span.of(own).count(BLANK) < len(span.of(own))
     ]
     chances = acts.acts_of(embedder, [span.of(message.text) for message, span in said])
+    read = [
+        (message, span, _act(each, span.of(message.text), message.at.date()))
+        for (message, span), each in zip(said, chances, strict=True)
+    ]
+    asking = {message.id for message, _span, act in read if act is None}
+    asking |= {message.id for message in messages if questions_in(message.text[:LONGEST_READ])}
     return [
         part
-        for (message, span), each in zip(said, chances, strict=True)
-        if (act := _act(each, span.of(message.text), message.at.date()))
+        for message, span, act in read
+        if act and not (message.id in asking and _binds_nobody(act, span.of(message.text)))
         for part in _dated(Statement(message.id, span, act), message)
     ]
+
+
+def _binds_nobody(act: Act, sentence: str) -> bool:
+    """Beside a request, a limit such as "No long words" is on the answer, and not on a life."""
+    return act in LIMITS and not (has_cue("personal", sentence) or relations.words_in(sentence))
 
 
 def _act(chances: Mapping[str, float], sentence: str, today: date) -> Act | None:
