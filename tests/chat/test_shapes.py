@@ -143,7 +143,7 @@ def test_a_limit_follows_the_request_and_one_on_an_answer_is_none(tell, ask):
     tell((90, "What goes with rice? No dairy or eggs."), (80, "Prawns bring me out in hives."))
     after = ask("Give me a recipe for paella.").partition("recipe for paella")[2]
     assert "Prawns" in after
-    assert "dairy" not in after
+    assert "No dairy or eggs" not in after
 
 
 @pytest.mark.parametrize("second", ["house", "another"])

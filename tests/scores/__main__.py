@@ -2,11 +2,12 @@
 
 python -m tests.scores recall locomo10.json [--samples conv-26 ...] [--misses]
 python -m tests.scores learning [FILE] [--model NAME --ollama-host URL] [--misses]
-python -m tests.scores life [NAME ...] [--misses]
+python -m tests.scores life [NAME ...] [--model NAME --ollama-host URL] [--misses]
 python -m tests.scores screening [--misses]
 """
 
 import argparse
+from functools import partial
 
 from tests.scores import learning, life, locomo, recall, screening
 
@@ -20,6 +21,7 @@ def main():
     scorers.choices["learning"].add_argument("file", nargs="?", default=learning.STORIES)
     for flag in ("--model", "--ollama-host"):
         scorers.choices["learning"].add_argument(flag)
+        scorers.choices["life"].add_argument(flag)
     scorers.choices["life"].add_argument("names", nargs="*", default=life.TUNED_ON)
     options = parser.parse_args()
     on_miss = print if options.misses else lambda _line: None
@@ -31,8 +33,13 @@ def main():
             on_miss, cases, model=options.model, ollama_host=options.ollama_host
         )
     elif options.scorer == "life":
+        report = life.report
+        if options.model:
+            report = partial(
+                life.report_answers, model=options.model, ollama_host=options.ollama_host
+            )
         paths = [life.FOLDER / f"{name}.json" for name in options.names]
-        lines = [line for path in paths for line in life.report(on_miss, path)]
+        lines = [line for path in paths for line in report(on_miss, path)]
     else:
         lines = screening.report(on_miss)
     print(*lines, sep="\n")
