@@ -8,6 +8,7 @@ from keepsake.domain.errors import KeepsakeError
 from keepsake.domain.models import DEFAULT_EMBEDDER, ModelSettings
 from keepsake.domain.work import Cancellation
 from keepsake.importing.importer import Importer
+from keepsake.importing.parsing import stop_idle_parsers
 from keepsake.memory import pipeline
 from keepsake.memory.agenda.noting import Noting
 from keepsake.memory.curation import Curation
@@ -102,6 +103,7 @@ class Parts:
         finally:
             if clear_models:
                 clear_embedding_caches()
+                stop_idle_parsers()
                 with suppress(KeepsakeError):
                     self.model.unload()
             self.recall.close()

@@ -8,7 +8,7 @@ from keepsake.api.session import Caller, Operations
 from keepsake.domain.agenda import Entry, Schedule
 from keepsake.domain.changes import MOST_UNDONE, Change, ChangeSet
 from keepsake.domain.events import Event, UndoExpired
-from keepsake.domain.forgetting import Choice, Plan
+from keepsake.domain.forgetting import Choice, Part, Plan
 from keepsake.domain.memories import State, StoredMemory
 from keepsake.domain.review import HeldItem, Queue
 from keepsake.memory.agenda import reminders
@@ -16,7 +16,10 @@ from keepsake.memory.curation.profile import amend_held
 from keepsake.memory.curation.revisions import Revision
 from keepsake.memory.profile import facts
 from keepsake.memory.screening import review
+from keepsake.text.sentences import PIECE_LETTERS
 from keepsake.vault.tables import memories, reviews
+
+_MOST_COMPARED, _MOST_SIMILAR = 5, 10
 
 
 class Editing(Operations):
@@ -116,6 +119,21 @@ class Editing(Operations):
 class Forgetting(Operations):
     def preview(self, choice: Choice) -> Plan:
         return self._parts.forgetting.preview(choice)
+
+    def similar(self, choice: Choice) -> list[StoredMemory]:
+        """What may say the same in other words. It goes only if it is named in `choice.similar`."""
+        removals = self.preview(choice).removals
+        chosen = [each for each in removals if each.part == Part.CHOSEN]
+        if len(chosen) > _MOST_COMPARED and not choice.topic:
+            return []
+        said = [" ".join(each.pieces)[:PIECE_LETTERS] for each in chosen[:_MOST_COMPARED]]
+        going = [each.memory.id for each in removals]
+        found = (
+            memory
+            for text in filter(None, [choice.topic, *said])
+            for memory in self._parts.recall.paraphrases(text, _MOST_SIMILAR, going)
+        )
+        return list(dict.fromkeys(found))[:_MOST_SIMILAR]
 
     def forget(self, choice: Choice) -> int:
         """Forget what `preview` shows, less what is spared. Gives how many memories that took."""

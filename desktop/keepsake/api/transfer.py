@@ -15,7 +15,7 @@ from keepsake.domain.memories import Container
 from keepsake.domain.transfer import Format, NothingImportedError, Tally
 from keepsake.domain.work import Cancellation, OnProgress
 from keepsake.exporting import exporter
-from keepsake.importing import reader
+from keepsake.importing import formats
 from keepsake.vault.tables import containers, documents
 
 Work = Callable[[OnProgress, Cancellation], Tally | None]
@@ -30,7 +30,7 @@ class Transfer(Operations):
 
     def suffixes(self, documents_only: bool = False) -> list[str]:
         """At once. Those of the files that can be imported."""
-        return list(reader.DOCUMENT_SUFFIXES if documents_only else reader.SUFFIXES)
+        return list(formats.DOCUMENT_SUFFIXES if documents_only else formats.SUFFIXES)
 
     def own_exports(self, paths: Sequence[Path]) -> list[Path]:
         """Those for which trust matters, so that the user has to be asked."""

@@ -4,10 +4,14 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, timezone
 from functools import cache
 
+from keepsake.domain.errors import InvalidInputError
+from keepsake.domain.translation import _
+
 Clock = Callable[[], datetime]
 
 _STAND_IN_YEAR = 1972  # The first that Windows converts and that has a 29 February.
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_EARLIEST, _LATEST = datetime(1, 1, 3, tzinfo=UTC), datetime(9999, 12, 30, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
 
@@ -29,6 +33,13 @@ def local_time(at: datetime) -> datetime:
 
 def to_stored(at: datetime) -> int:
     return (at - _EPOCH) // _MICROSECOND
+
+
+def storable_time(at: datetime) -> int:
+    """As `to_stored`, but only for a time that can be read back in every zone."""
+    if not _EARLIEST <= at <= _LATEST:
+        raise InvalidInputError(_("The time {time} is out of range.").format(time=at))
+    return to_stored(at)
 
 
 def offset_of(at: datetime) -> int:

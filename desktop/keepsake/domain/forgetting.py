@@ -1,7 +1,7 @@
 """What one act of forgetting takes, as the Forget dialog shows it."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from keepsake.domain.memories import Container, Span, StoredMemory
@@ -15,6 +15,7 @@ class Part(StrEnum):
     EVIDENCE = "evidence"
     DERIVED = "derived"
     REPLY = "reply"
+    SIMILAR = "similar"  # It may say the same in other words, and goes only if it is ticked.
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,9 @@ class Choice:
     topic: str = ""
     spared: Collection[int] = ()
     spared_titles: Collection[int] = ()
+    similar: Collection[int] = ()
+    sentences: Mapping[int, Sequence[Span]] = field(default_factory=dict)
+    """By a chosen memory's id, the sentences that go, where the user has picked them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,14 +18,14 @@ class Meter:
     ) -> None:
         self._step = step
         self._on_progress = on_progress
-        self._cancel = cancel or Cancellation()
+        self.cancel = cancel or Cancellation()
         self._start, self._width = 0.0, 1.0
         self._reached = 0.0
         self._next_report = 0.0
 
     def reach(self, share: float = 0.0) -> None:
         """Note the share of the current part that is done. Raises CancelledError on a cancel."""
-        self._cancel.check()
+        self.cancel.check()
         self._reached = max(self._reached, self._start + self._width * min(share, 1.0))
         if self._on_progress and time.monotonic() >= self._next_report:
             self._next_report = time.monotonic() + _REPORT_SECONDS

@@ -8,6 +8,8 @@ from keepsake.domain.translation import _, plural
 
 Format = Literal["json", "markdown", "csv", "ics"]
 FORMATS: tuple[Format, ...] = ("json", "markdown", "csv", "ics")
+OWN_FORMAT, OWN_LISTS = "keepsake", ("containers", "memories")
+"""What Keepsake's JSON export is known by."""
 
 
 @dataclass(frozen=True, slots=True)

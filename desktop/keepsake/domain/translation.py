@@ -7,7 +7,7 @@ from keepsake.domain.locations import resource
 
 LANGUAGES = ("en", "zh_CN")
 
-_catalogue = gettext.NullTranslations()
+_catalogue, _language = gettext.NullTranslations(), "en"
 
 
 def _(text: str) -> str:
@@ -20,8 +20,13 @@ def plural(one: str, many: str, count: int) -> str:
     return _catalogue.ngettext(one, many, count)
 
 
+def language() -> str:
+    return _language
+
+
 def use_language(language: str) -> None:
-    global _catalogue
+    global _catalogue, _language
+    _language = language
     _catalogue = gettext.NullTranslations() if language == "en" else _compiled(language)
 
 

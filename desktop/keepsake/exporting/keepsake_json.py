@@ -9,14 +9,14 @@ from typing import TextIO
 from keepsake.domain.memories import Container, StoredMemory
 from keepsake.domain.meter import Meter
 from keepsake.domain.review import Concern
+from keepsake.domain.transfer import OWN_FORMAT, OWN_LISTS
 from keepsake.vault.database import Database
 from keepsake.vault.file import backups
 from keepsake.vault.tables import memories, transfer
 from keepsake.vault.tables.transfer import Links
 
-FORMAT = "keepsake"
 VERSION = 2
-CONTAINERS, MEMORIES = LISTS = ("containers", "memories")
+CONTAINERS, MEMORIES = OWN_LISTS
 _MEMORY_DEFAULTS = {
     field.name: None if field.default is MISSING else field.default
     for field in fields(StoredMemory)
@@ -28,7 +28,7 @@ def write(database: Database, file: TextIO, meter: Meter) -> None:
     file.write("{\n")
     vault_id = database.read(lambda tx: backups.vault_id(tx.connection))
     now = _plain(database.clock())
-    header = {"format": FORMAT, "version": VERSION, "vault_id": vault_id, "exported_at": now}
+    header = {"format": OWN_FORMAT, "version": VERSION, "vault_id": vault_id, "exported_at": now}
     file.writelines(f'"{name}": {json.dumps(value)},\n' for name, value in header.items())
     _write_list(file, MEMORIES, _memory_records(database, meter))
     file.write(",\n")
@@ -67,6 +67,7 @@ def _memory_record(memory: StoredMemory, links: Links) -> dict[str, object]:
     linked = {
         "sources": [{"id": source, "quote": quote} for source, quote in links.sources.items()],
         "given": links.given,
+        "echoes": links.echoes,
         "review": concern and {f.name: getattr(concern, f.name) for f in fields(Concern)},
         "ended_by": links.ended_by,
         "attachments": links.attachments,

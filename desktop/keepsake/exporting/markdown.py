@@ -25,7 +25,7 @@ from keepsake.vault.tables import containers, memories, transfer
 _UNSAFE_IN_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*#^\[\]]')
 _NAME_CHARACTERS = 60  # At four bytes each, still within a file system's 255.
 # A viewer would fetch an image or run a tag, and so tell a stranger that the note was opened.
-_LIVE_MARKUP = re.compile(r"(\\*)((?<=!)\[|<(?=[A-Za-z!/?]))")
+_LIVE_MARKUP = re.compile(r"(?<!\\)(\\*+)((?<=!)\[|<(?=[A-Za-z!/?]))")
 
 
 def notes(database: Database, meter: Meter) -> Iterator[tuple[str, Iterable[str]]]:

@@ -17,8 +17,9 @@ from keepsake.importing.chats.memory_lists import notes_in
 from keepsake.importing.files import sources
 from keepsake.importing.files.findings import Document, Finding, SavedMemories, UnreadableError
 from keepsake.importing.files.sources import Source
+from keepsake.importing.formats import DOCUMENT_SUFFIXES
 from keepsake.importing.keepsake_json_store import restore
-from keepsake.importing.reader import OwnExport, Reader
+from keepsake.importing.reader import Reader
 from keepsake.importing.store import Writer
 from keepsake.vault.database import Database
 from keepsake.vault.tables import documents
@@ -129,25 +130,26 @@ class _Run:
             if isinstance(file, Skipped):
                 self._writer.write(file)
                 continue
-            is_document = file.suffix in reader.DOCUMENT_SUFFIXES
+            is_document = file.suffix in DOCUMENT_SUFFIXES
             has_documents |= is_document
             if (known := stored.get(file.location)) and known.stamp == file.stamp:
                 unchanged = Tally(unchanged=known.passages, documents=(known.container_id,))
                 self._writer.count(unchanged)
             elif is_document or not is_rescan:
                 changed.append(file)
-        present = {file.location for file in listing if isinstance(file, Source)}
-        for location, known in stored.items():
-            if location not in present and _is_gone(location):
-                self._writer.remove_document(known.container_id)
         if has_documents:
             self._database.write(documents.link_folder, self._path)
         for finding in self._reader.read_all(changed):
             self._store(finding, in_folder=True)
+        # Last, so that a note that was renamed can be followed to its new name.
+        present = {file.location for file in listing if isinstance(file, Source)}
+        for location, known in stored.items():
+            if location not in present and _is_gone(location):
+                self._writer.remove_document(known.container_id)
 
-    def _store(self, finding: Finding | OwnExport, in_folder: bool = False) -> None:
-        if isinstance(finding, OwnExport):
-            self._restore(finding.source, in_folder)
+    def _store(self, finding: Finding | Source, in_folder: bool = False) -> None:
+        if isinstance(finding, Source):
+            self._restore(finding, in_folder)
         elif isinstance(finding, Document):
             self._writer.write(finding, linked=in_folder and finding.stamp is not None)
         else:

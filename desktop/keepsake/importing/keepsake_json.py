@@ -19,9 +19,9 @@ from keepsake.domain.memories import (
 )
 from keepsake.domain.meter import Meter
 from keepsake.domain.review import Concern, Reason
-from keepsake.domain.transfer import Skipped
+from keepsake.domain.transfer import OWN_FORMAT, OWN_LISTS, Skipped
 from keepsake.domain.translation import _
-from keepsake.exporting.keepsake_json import CONTAINERS, FORMAT, LISTS, MEMORIES, VERSION
+from keepsake.exporting.keepsake_json import CONTAINERS, MEMORIES, VERSION
 from keepsake.importing.chats.fields import Record, record, string
 from keepsake.importing.files.findings import UnreadableError, digest
 from keepsake.importing.files.json_stream import entries_of
@@ -32,18 +32,8 @@ T = TypeVar("T")
 Readers = dict[str, Callable[[Any], object]]
 
 
-_TELLING_FIELDS = {"kind", "state", "origin", "key"}
 _LARGEST_NUMBER = 2**53  # Beyond this, JSON tools round.
 _YEARS = range(2, 9999)  # Any zone's offset can be added to these.
-
-
-def recognises(key: str | None, entry: object) -> bool:
-    """Whether a file that begins with this entry is ours, in whatever order its members are."""
-    if not isinstance(entry, dict):
-        return False
-    if key is None:
-        return entry.get("format") == FORMAT
-    return key in LISTS and len(entry.keys() & _TELLING_FIELDS) > 1
 
 
 def read_container(record: object) -> Container:
@@ -161,6 +151,7 @@ _MEMORY_FIELDS: Readers = {
 _LINK_FIELDS: Readers = {
     "sources": _sources,
     "given": _ids,
+    "echoes": _ids,
     "review": _concern,
     "ended_by": _id,
     "attachments": _ids,
@@ -183,7 +174,7 @@ def survey(source: Source, meter: Meter) -> Survey:
     found = Survey()
     header: Record = {}
     in_use = set()
-    for key, entry in entries_of(source, meter, LISTS):
+    for key, entry in entries_of(source, meter, OWN_LISTS):
         fields = record(entry)
         if key is None:
             header = fields
@@ -208,7 +199,7 @@ def survey(source: Source, meter: Meter) -> Survey:
 
 def _check_version(header: Record) -> None:
     version = header.get("version")
-    if header.get("format") != FORMAT or not isinstance(version, int | float):
+    if header.get("format") != OWN_FORMAT or not isinstance(version, int | float):
         raise UnreadableError(_("It has no format and version, as a Keepsake export must."))
     if version > VERSION:
         raise UnreadableError(_("It was exported by a newer Keepsake. Update Keepsake to read it."))

@@ -16,9 +16,9 @@ from keepsake.domain.memories import (
 )
 from keepsake.domain.meter import Meter
 from keepsake.domain.review import Concern, Reason, Verdict
-from keepsake.domain.transfer import Skipped, Tally
+from keepsake.domain.transfer import OWN_LISTS, Skipped, Tally
 from keepsake.domain.translation import _
-from keepsake.exporting.keepsake_json import LISTS, MEMORIES
+from keepsake.exporting.keepsake_json import MEMORIES
 from keepsake.importing import keepsake_json
 from keepsake.importing.chats.fields import record
 from keepsake.importing.files.findings import UnreadableError
@@ -26,7 +26,11 @@ from keepsake.importing.files.json_stream import entries_of
 from keepsake.importing.files.sources import Source
 from keepsake.importing.keepsake_json import Survey, survey
 from keepsake.importing.store import batches
-from keepsake.memory.forgetting.erasing import forgotten_keys, without_forgotten
+from keepsake.memory.forgetting.erasing import (
+    forgotten_in_export,
+    forgotten_keys,
+    without_forgotten,
+)
 from keepsake.memory.profile import facts, timeline
 from keepsake.vault.database import Database
 from keepsake.vault.tables import containers, decisions, memories, reviews, transfer
@@ -67,7 +71,7 @@ def _evidence_first(
 ) -> Iterator[Exported]:
     """Facts and summaries come last, when it is known which of their sources stayed out."""
     derived = []
-    for key, entry in entries_of(source, meter, LISTS):
+    for key, entry in entries_of(source, meter, OWN_LISTS):
         if key != MEMORIES:
             continue
         try:
@@ -96,6 +100,7 @@ class _Restoration:
     matched: set[int] = field(default_factory=set)
     cut: set[int] = field(default_factory=set)
     """Exported ids of which something was forgotten here."""
+    cut_places: set[tuple[int | None, str | None]] = field(default_factory=set)
     made: dict[int, Container] = field(default_factory=dict)
     loose_ends: list[tuple[int, Links]] = field(default_factory=list)
 
@@ -108,7 +113,10 @@ class _Restoration:
     def store(self, tx: Transaction, batch: Sequence[Exported]) -> Tally:
         unique = {memory.id: (memory, links) for memory, links in batch}
         missing = [item for item in unique.values() if not self._is_present(tx, item[0])]
-        texts = without_forgotten(tx, [self._unbarred(tx, memory) for memory, _links in missing])
+        gone = forgotten_in_export(tx, self.found.vault_id, [memory for memory, _links in missing])
+        texts = without_forgotten(
+            tx, ["" if memory.id in gone else self._unbarred(tx, memory) for memory, _to in missing]
+        )
         arriving = [
             self._as_it_arrives(tx, *kept)
             for item, text in zip(missing, texts, strict=True)
@@ -147,6 +155,7 @@ class _Restoration:
                 exported = self.made.popitem()[1]
                 if stored := containers.find(tx, exported.kind, exported.key):
                     containers.update(tx, stored.id, updated_at=exported.updated_at)
+                    transfer.guess_headings(tx, stored.id)
         return bool(self.loose_ends or self.found.empty_containers or self.made)
 
     def _is_present(self, tx: Transaction, memory: StoredMemory) -> bool:
@@ -179,6 +188,7 @@ class _Restoration:
         if text == memory.text and not unfounded:
             return memory, links
         self.cut.add(memory.id)
+        self.cut_places.add((memory.container_id, memory.place))  # It may have held the heading.
         container = self.found.containers.get(memory.container_id or 0)
         if container and container.kind == ContainerKind.CONVERSATION:
             self.found.containers[container.id] = replace(container, title="")
@@ -223,7 +233,9 @@ class _Restoration:
 
     def _row(self, tx: Transaction, memory: StoredMemory) -> StoredMemory:
         container_id = self._container(tx, memory.container_id)
-        return replace(memory, id=memory.id if self.keeps_ids else 0, container_id=container_id)
+        place = None if (memory.container_id, memory.place) in self.cut_places else memory.place
+        own_id = memory.id if self.keeps_ids else 0
+        return replace(memory, id=own_id, container_id=container_id, place=place)
 
     def _find_container(self, tx: Transaction, exported_id: int | None) -> int | None:
         exported = self.found.containers.get(exported_id or 0)
@@ -234,6 +246,8 @@ class _Restoration:
         exported = self.found.containers.get(exported_id or 0)
         stored_id = self._find_container(tx, exported_id)
         if stored_id or exported is None:
+            if stored_id and exported and exported.kind == ContainerKind.DOCUMENT:
+                self.made.setdefault(exported.id, containers.get(tx, stored_id))
             return stored_id
         stored = containers.ensure(
             tx,
@@ -254,7 +268,7 @@ class _Restoration:
 
     def _points_ahead(self, links: Links) -> bool:
         rival = links.concern.conflicts_with if links.concern else None
-        named = (*links.sources, *links.given, links.ended_by, rival)
+        named = (*links.sources, *links.given, *links.echoes, links.ended_by, rival)
         return bool(links.attachments) or any(id_ and id_ not in self.ids for id_ in named)
 
     def _translated(self, tx: Transaction, links: Links) -> Links:
@@ -269,6 +283,7 @@ class _Restoration:
                 if source in self.ids
             },
             given=[self.ids[given] for given in links.given if given in self.ids],
+            echoes=[self.ids[reply] for reply in links.echoes if reply in self.ids],
             concern=concern
             and replace(concern, conflicts_with=self.ids.get(concern.conflicts_with or 0)),
             ended_by=self.ids.get(links.ended_by or 0),

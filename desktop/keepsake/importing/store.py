@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from keepsake.domain.arguments import storable
 from keepsake.domain.jobs import JobKind, Priority
-from keepsake.domain.memories import ContainerKind, Kind, NewMemory, Origin
+from keepsake.domain.memories import Container, ContainerKind, Kind, NewMemory, Origin
 from keepsake.domain.meter import Meter
 from keepsake.domain.review import Concern, Reason, Verdict
 from keepsake.domain.transfer import Skipped, Tally
@@ -29,6 +29,7 @@ from keepsake.memory.forgetting.erasing import (
     forgotten_keys,
     without_forgotten,
 )
+from keepsake.memory.forgetting.rewording import Heirs
 from keepsake.text.sentences import split_into_passages
 from keepsake.text.words import normalised
 from keepsake.vault.database import Database
@@ -57,6 +58,8 @@ class Item(NamedTuple):
     answers: str | None = None
     """For a reply, the key of the user's message."""
     schedule: str | None = None
+    heading: str | None = None
+    """The key of the passage whose words `place` repeats."""
 
 
 def _weight_of(text: str) -> int:
@@ -91,6 +94,7 @@ class Writer:
         self._counts: Counter[str] = Counter()
         self._skipped: list[Skipped] = []
         self._documents: list[int] = []
+        self._new_documents: list[int] = []
 
     def write(self, finding: Finding, *, linked: bool = False) -> None:
         if isinstance(finding, Chat):
@@ -117,8 +121,11 @@ class Writer:
         return Tally(**counts, skipped=tuple(self._skipped))
 
     def remove_document(self, container_id: int) -> None:
-        """Its file is gone. No verdict is kept, so that it can come back."""
-        self._erase(self._database.read(transfer.passages, container_id))
+        """Its file is gone, or has a new name. No verdict is kept, so that it can come back."""
+        heir = self._database.read(transfer.sharing_most, container_id, self._new_documents)
+        if heir is None and len(self._new_documents) == 1:
+            heir = self._new_documents[0]
+        self._erase(self._database.read(transfer.passages, container_id), heir, renamed=True)
         self._database.write(erase_container, container_id, None)
 
     def _add_document(self, document: Document, linked: bool) -> None:
@@ -137,14 +144,24 @@ class Writer:
             done += len(batch)
         keys = {item.key for item in items}
         # An edit is the user's own statement, so it outlasts the text that it was made to.
-        self._erase([old for old in before if old.key not in keys and not old.edited])
-        self._documents += self._database.write(_conclude, document, version, items, before)
+        if gone := [old for old in before if old.key not in keys and not old.edited]:
+            stored = self._database.read(containers.find, document.kind, document.key)
+            self._erase(gone, stored.id if stored else None)
+        concluded = self._database.write(_conclude, document, version, items, before)
+        self._documents += concluded
+        self._new_documents += () if before else concluded
 
-    def _erase(self, passages: Sequence[KnownPassage]) -> None:
+    def _erase(
+        self, passages: Sequence[KnownPassage], heir: int | None, renamed: bool = False
+    ) -> None:
+        """`heir` is the document whose passages take their place."""
+        others = set(self._database.read(transfer.passages, heir) if heir else ()) - set(passages)
+        staying = self._database.fetch(memories.get_many, sorted(each.id for each in others))
+        heirs = Heirs((each.id, each.text) for each in staying) if others else None
         for start in range(0, len(passages), _ERASE_BATCH):
             self._meter.reach()
             batch = [passage.id for passage in passages[start : start + _ERASE_BATCH]]
-            self._database.write(erase, batch, None)
+            self._database.write(_replace, batch, heirs, renamed)
             self._counts["removed"] += len(batch)
 
     def _add_chat(self, chat: Chat) -> None:
@@ -196,6 +213,12 @@ class Writer:
                 self._database.write(transfer.move_to_front, ids[start : start + _REORDER_BATCH])
 
 
+def _replace(tx: Transaction, ids: Sequence[int], heirs: Heirs | None, renamed: bool) -> None:
+    if heirs:
+        heirs.inherit(tx, ids, renamed)
+    erase(tx, ids, None)
+
+
 def _add_missing(
     tx: Transaction, loads: Sequence[tuple[Home, Sequence[Item]]], priority: Priority
 ) -> tuple[Tally, list[tuple[datetime, int]]]:
@@ -218,7 +241,7 @@ def _add_missing(
             if key not in known and (home.key, key) not in taken
         ]
         taken.update((home.key, key) for key in keys)
-        kept = _less_forgotten(tx, home, missing)
+        kept = _less_forgotten(tx, home, missing, container)
         unchanged += len(items) - len(missing)
         forgotten += len(missing) - len(kept)
         if not kept:
@@ -244,24 +267,33 @@ def _add_missing(
     transfer.link_replies(
         tx, [(id_, reply.container_id or 0, storable(key)) for id_, reply, key in replies if key]
     )
+    for home, items in loads:
+        headed = [(item.key, item.heading) for item in items if item.heading]
+        if headed and (container := containers.find(tx, home.kind, home.key)):
+            transfer.link_headings(tx, container.id, headed)
     tally = Tally(added=len(ids), unchanged=unchanged, forgotten=forgotten)
     return tally, list(zip(times, ids, strict=True))
 
 
-def _less_forgotten(tx: Transaction, home: Home, items: list[Item]) -> list[Item]:
+def _less_forgotten(
+    tx: Transaction, home: Home, items: list[Item], container: Container | None
+) -> list[Item]:
     if not items:
         return []
     # One that was edited and then forgotten is known by its key alone.
     barred = forgotten_keys(tx, home.key, [item.key for item in items])
     texts = without_forgotten(tx, ["" if item.key in barred else item.text for item in items])
     # A heading is repeated as the place of each passage under it, so it has to go with its text.
-    cut = {
-        item.place
-        for item, text in zip(items, texts, strict=True)
-        if item.place and item.place in item.text and item.place not in text
+    headings = {item.heading for item in items if item.heading}
+    standing = transfer.with_places(tx, container.id, headings) if container and headings else set()
+    pairs = zip(items, texts, strict=True)
+    standing |= {
+        item.key for item, text in pairs if item.key in headings and _has(text, item.place)
     }
     return [
-        item._replace(text=text, place=None if item.place in cut else item.place)
+        item._replace(
+            text=text, place=None if item.heading and item.heading not in standing else item.place
+        )
         for item, text in zip(items, texts, strict=True)
         if text.strip()
     ]
@@ -282,13 +314,20 @@ def _passages(document: Document) -> list[Item]:
     repeats: Counter[str] = Counter()
     for section in document.sections:
         schedule = section.schedule.to_json() if section.schedule else None
+        own = []
         for text in split_into_passages(section.text):
             key = digest(section.place, text)
             repeats[key] += 1
             item = Item(f"{key}.{repeats[key]}", Origin.DOCUMENT, text, section.at, section.place)
-            items.append(item._replace(schedule=schedule))
+            own.append(item._replace(schedule=schedule))
             schedule = None
+        heading = next((item.key for item in own if _has(item.text, section.place)), None)
+        items += [item._replace(heading=heading) for item in own]
     return items
+
+
+def _has(text: str, place: str | None) -> bool:
+    return place is not None and "".join(place.removesuffix("…").split()) in "".join(text.split())
 
 
 def _compare(

@@ -8,16 +8,21 @@ from keepsake.domain.work import Progress
 
 # Stored text and model output could otherwise move the cursor or retitle the terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_DIRECTIONS = re.compile(r"[\u202a-\u202e\u2066-\u2069]")  # These reorder the rest of a line.
 _PROGRESS_SECONDS = 3.0
 
 
+def _harmless(text: str) -> str:
+    return _DIRECTIONS.sub(lambda mark: f"[U+{ord(mark[0]):04X}]", _CONTROLS.sub("", text))
+
+
 def say(text: str, end: str = "\n") -> None:
-    print(_CONTROLS.sub("", text), end=end, flush=True)
+    print(_harmless(text), end=end, flush=True)
 
 
 def remark(text: str) -> None:
     """For the person, and not for a program that reads the output."""
-    print(_CONTROLS.sub("", text), file=sys.stderr, flush=True)
+    print(_harmless(text), file=sys.stderr, flush=True)
 
 
 def is_interactive() -> bool:

@@ -11,7 +11,7 @@ from keepsake.domain.memories import (
 from keepsake.text.languages import ENGLISH, cue, either, section
 from keepsake.text.words import CJK_RUN
 
-_END = re.compile(r"""[.!?…]+["'”’)\]]*(?=\s|$)|[。！？]+[”’」』）]*|\n""")
+_END = re.compile(r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?=\s|$)|[。！？]+[”’」』）]*|\n""")
 _ABBREVIATIONS = section("abbreviations", ENGLISH)
 TITLE = either(*_ABBREVIATIONS["titles"])
 """The pattern for what stands before a name, such as "dr"."""

@@ -21,7 +21,7 @@ from keepsake.text.words import CJK_RUN, folded, has_cjk, words
 # A word of two characters then weighs as much as one English word.
 _PAIR_WEIGHT = 0.6
 _CHARACTER_WEIGHT = 0.4
-_SHORTEST_STEMMED = 3  # As in the keyword index.
+_SHORTEST_STEMMED, _LONGEST_STEMMED = 3, 64  # As in the keyword index.
 # SQLite has two rules that Porter added later, and Snowball's original lacks.
 _LATER_RULES = re.compile(r"[aeiouy][^aeiou].*(?:(?P<bli>bli)|logi)$")
 
@@ -48,7 +48,7 @@ class Term(NamedTuple):
 def stem(word: str) -> str:
     """Porter's stem, without case or accents: what the keyword index takes the word for."""
     word = folded(word)
-    if len(word) < _SHORTEST_STEMMED or has_cjk(word):
+    if not _SHORTEST_STEMMED <= len(word) <= _LONGEST_STEMMED or has_cjk(word):
         return word
     porter = snowballstemmer.stemmer("porter")  # It keeps its place, so threads cannot share one.
     found = str(porter.stemWord(word))

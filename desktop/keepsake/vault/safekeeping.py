@@ -174,9 +174,9 @@ class Safekeeping:
             self._remove_leftovers()
             path, modified = self._database.read(self._save, folder, cancel)
             backups.change_record(self._path, backed_up=modified)
+            backups.note_made(self._path, path)
             for old in backups.surplus(self.backups()):
-                if old.path != path:  # With a wrong clock, the newest can look the oldest.
-                    disk.remove_database(old.path)
+                disk.remove_database(old.path)
         return path
 
     def _save(self, tx: Transaction, folder: Path, cancel: Cancellation) -> tuple[Path, int]:

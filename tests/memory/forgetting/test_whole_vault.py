@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import random
 import re
 
@@ -9,6 +10,7 @@ import pytest
 
 from keepsake import Keepsake
 from keepsake.domain.forgetting import Choice
+from keepsake.exporting.exporter import export as write_export
 from tests.conftest import PASSPHRASE
 from tests.decrypted import traces_of
 from tests.fakes.exports import claude_export
@@ -100,10 +102,20 @@ class Life:
         self.chance = random.Random(seed)
         self.numbers = itertools.count()
         self.forgotten, self.files, self.chats = set(), [], {}
+        self.earlier = {}
+        """For a marker, those that stood in its place before an edit, a rescan or a renaming."""
+        self.notes = folder / "linked"
+        self.notes.mkdir()
+        (self.notes / "always there.txt").write_text("Buy string.")
+
+    def marker(self):
+        return "Q" + "".join(self.chance.choices("abdefgiklmnoprstu", k=9)) + "x"
 
     def statement(self):
-        marker = "Q" + "".join(self.chance.choices("abdefgiklmnoprstu", k=9)) + "x"
-        return self.chance.choice([*STATEMENTS, POISON, POISON]).format(marker)
+        return self.chance.choice([*STATEMENTS, POISON, POISON]).format(self.marker())
+
+    def succeed(self, old, new):
+        self.earlier[new] = {*self.earlier.get(new, ()), old, *self.earlier.get(old, ())}
 
     def record(self):
         self.vault.record(self.statement(), self.chance.choice("abc"))
@@ -124,6 +136,40 @@ class Life:
         self.files[-1].write_text(self.statement(), "utf-8")
         self.vault.import_path(self.files[-1])
 
+    def import_under_a_heading(self):
+        space = self.chance.choice([" ", "  ", "\xa0", "\u3000"])
+        body = "\n\n".join(f"Line {next(self.numbers)} of a long day. " * 30 for _each in range(2))
+        self.files.append(self.folder / f"note{next(self.numbers)}.md")
+        self.files[-1].write_text(f"# Our time{space}at {self.marker()}\n\n{body}", "utf-8")
+        self.vault.import_path(self.files[-1])
+
+    def change_a_linked_note(self):
+        """Each has a marker for its name, which goes with that in its one passage."""
+        present = {marker for each in self.originals() for marker in markers(each)}
+        found = [(p, MARKER.search(p.read_text("utf-8"))[0]) for p in self.notes.glob("Q*")]
+        standing = sorted(each for each in found if each[1] in present)
+        how, name = self.chance.choice(["add", "reword", "rename"]), self.marker()
+        text = self.chance.choice(STATEMENTS).format(marker := self.marker())
+        if how == "add" or not standing:
+            (self.notes / f"{name}.md").write_text(text, "utf-8")
+            self.succeed(name, marker)
+        elif how == "reword":
+            path, old = self.chance.choice(standing)
+            path.write_text(text, "utf-8")
+            self.succeed(old, marker)
+        else:
+            path, marker = self.chance.choice(standing)
+            path.rename(self.notes / f"{name}.md")
+            self.succeed(name, marker)
+        self.vault.import_path(self.notes)
+
+    def export(self):
+        self.files.append(self.folder / f"export{next(self.numbers)}.json")
+        write_export(self.parts.database, self.files[-1], "json")
+
+    def back_up(self):
+        self.parts.safekeeping.back_up()
+
     def import_again(self):
         if self.files:
             self.vault.import_path(self.chance.choice(self.files))
@@ -132,6 +178,8 @@ class Life:
         if memory := self.pick(lambda memory: memory.kind != "passage"):
             text = self.statement()
             self.vault.edit(memory.id, MARKER.search(text)[0] if memory.value else text)
+            for old in markers(memory) if memory.kind == "episode" else ():
+                self.succeed(old, MARKER.search(text)[0])
 
     def settle(self):
         self.vault.settle()
@@ -156,6 +204,8 @@ class Life:
 
     def note_gone(self, memory):
         self.forgotten |= markers(memory)
+        for marker in markers(memory) if memory.kind != "slot" else ():
+            self.forgotten |= self.earlier.get(marker, set())
         left = [each for each in self.vault.memories(state=None) if markers(each) & self.forgotten]
         assert left == []
 
@@ -181,7 +231,11 @@ STEPS = {
     Life.chat: 3,
     Life.import_chat: 2,
     Life.import_note: 1,
-    Life.import_again: 2,
+    Life.import_under_a_heading: 1,
+    Life.change_a_linked_note: 3,
+    Life.export: 1,
+    Life.back_up: 1,
+    Life.import_again: 3,
     Life.edit: 2,
     Life.settle: 2,
     Life.reject: 2,
@@ -190,7 +244,7 @@ STEPS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("KEEPSAKE_SEEDS", "4"))))
 def test_nothing_held_or_forgotten_gets_out(parts, scripted_model, clock, tmp_path, seed):
     scripted_model.responder = parrot
     life = Life(parts, scripted_model, tmp_path, seed)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from keepsake.domain.memories import State
 from keepsake.domain.work import Cancellation
 from keepsake.ui.forget.dialog import ForgetController
+from keepsake.ui.forget.sentences import SentencesDialog
 from tests.scene import Scene
 
 
@@ -149,3 +150,32 @@ def test_a_backup_that_the_scrub_could_not_open_is_reported(driver, scene, parts
     with driver.qtbot.waitSignal(driver.workspace.show_settings) as asked:
         show()
     assert asked.args == ["backups"]
+
+
+def test_the_sentences_that_go_can_be_chosen(driver, scene):
+    scene.say("Tea at four. Mark rang. The roof leaks.")
+    driver.workspace.forget_about.emit("Mark")
+    assert driver.shown()["What you chose"] == ["Mark rang."]
+    assert not driver.dialog.sentences_button.isEnabled()
+    listing = driver.dialog.listing
+    listing.setCurrentItem(listing.topLevelItem(0).child(0))
+    driver.dialog.sentences_button.click()
+    choosing = driver.dialog.findChild(SentencesDialog)
+    choosing.sentences.item(2).setCheckState(Qt.CheckState.Checked)
+    choosing.done_button.click()
+    assert driver.shown()["What you chose"] == ["Mark rang. … The roof leaks."]
+    driver.confirm()
+    assert scene.texts() == ["Tea at four."]
+
+
+@pytest.mark.parametrize("ticked", [False, True])
+def test_a_paraphrase_is_listed_unticked(driver, vault, ticked):
+    said = vault.record("I was fired from my job last week.")
+    again = vault.record("The company dismissed me and now I'm unemployed.")
+    vault.settle()
+    driver.workspace.forget_memories.emit([said.id])
+    assert again.text in list(driver.shown().values())[-1]
+    if ticked:
+        driver.toggle(again.text)
+    driver.confirm()
+    assert list(vault.memories("episode")) == ([] if ticked else [again])

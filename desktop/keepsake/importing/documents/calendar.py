@@ -9,7 +9,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from keepsake.domain.agenda import Schedule
-from keepsake.domain.clock import system_clock
+from keepsake.domain.clock import storable_time, system_clock
+from keepsake.domain.errors import InvalidInputError
 from keepsake.domain.transfer import Skipped
 from keepsake.domain.translation import _
 from keepsake.importing.files.decoding import decode
@@ -23,9 +24,18 @@ _COMPONENT = re.compile(
 )
 _HOME_ZONE = re.compile(r"^X-WR-TIMEZONE[^:\n]*:(.+)$", re.MULTILINE | re.IGNORECASE)
 _SUMMARY = re.compile(r"^SUMMARY[^:\n]*:(.+)$", re.MULTILINE | re.IGNORECASE)
+_RESTLESS_ZONE = re.compile(r"FREQ=(?!YEARLY)|BY(?:HOUR|MINUTE|SECOND)=\d+,", re.IGNORECASE)
 _FOLD = re.compile(rb"\r?\n[ \t]")
 _TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++$(?!\n[ \t])", re.MULTILINE)
-_MALFORMED = (ValueError, TypeError, KeyError, AttributeError, OverflowError, OSError)
+_MALFORMED = (
+    ValueError,
+    TypeError,
+    KeyError,
+    AttributeError,
+    OverflowError,
+    OSError,
+    InvalidInputError,
+)
 _NAME_CHARACTERS = 80
 _MOST_LISTED = 12
 _FREQUENCIES = ("DAILY", "WEEKLY", "MONTHLY", "YEARLY")
@@ -40,6 +50,9 @@ def read(data: bytes) -> Iterator[Section | Skipped]:
     series: dict[object, list[Any]] = defaultdict(list)
     # Each is parsed alone, so that one broken event costs only itself. Zones have to come first.
     for found in sorted(_COMPONENT.finditer(text), key=lambda c: c[1].upper() != "VTIMEZONE"):
+        if found[1].upper() == "VTIMEZONE" and _RESTLESS_ZONE.search(found[0]):
+            yield Skipped(_("A time zone"), _("Its clocks change more often than any zone's do."))
+            continue
         try:
             for entry in _parse(found[0]):
                 series[str(entry.get("UID") or found.start())].append(entry)
@@ -117,6 +130,7 @@ class _Entry:
         if self._start is None:
             return Section(text)
         start = self._local(self._start)
+        storable_time(start)
         return Section(text, self._day(self._start), start, self._schedule(start, changes))
 
     def _schedule(self, start: datetime, changes: list[Any]) -> Schedule | None:

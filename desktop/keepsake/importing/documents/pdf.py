@@ -1,7 +1,6 @@
 """The text of a PDF, page by page."""
 
 import re
-import threading
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
@@ -12,7 +11,6 @@ from keepsake.importing.files import limits
 from keepsake.importing.files.findings import Section, UnreadableError
 from keepsake.text.words import has_cjk
 
-_PDFIUM = threading.Lock()  # It must never run on two threads at once, even for different files.
 _SOFT_HYPHEN = re.compile(r"[\x02\ufffe](?:\r\n)?")  # PDFium's mark for a word split over lines.
 _FULL_LINE_SHARE = 0.7  # A shorter line ended because its paragraph did.
 _NARROWEST_COLUMN = 30
@@ -22,19 +20,17 @@ _LIST_ITEM = re.compile(r"[-•▪*]\s|\d+[.)]\s")
 def read(data: bytes) -> Iterator[Section | Skipped]:
     import pypdfium2 as pdfium
 
-    with _PDFIUM:
-        try:
-            document = pdfium.PdfDocument(data)
-        except pdfium.PdfiumError as error:
-            raise UnreadableError(_why_not(str(error))) from None
-        count = len(document)
+    try:
+        document = pdfium.PdfDocument(data)
+    except pdfium.PdfiumError as error:
+        raise UnreadableError(_why_not(str(error))) from None
     characters = 0
     left_out = []
-    try:
-        for index in range(count):
+    with closing(document):
+        for index in range(len(document)):
             place = _("page {number}").format(number=index + 1)
             try:
-                with _PDFIUM, closing(document[index]) as page:
+                with closing(document[index]) as page:
                     text = _text_of(page)
                     is_picture = not text and next(page.get_objects(), None) is not None
             except pdfium.PdfiumError:
@@ -45,9 +41,6 @@ def read(data: bytes) -> Iterator[Section | Skipped]:
             if is_picture:
                 left_out.append(Skipped(place, _("The page is a picture, with no text.")))
             yield Section(text, place)
-    finally:
-        with _PDFIUM:
-            document.close()
     if not characters:
         raise UnreadableError(
             _(

@@ -45,6 +45,8 @@ def _check_unpacked_size(data: bytes) -> None:
         parts = archive.infolist()
     limits.check_size(sum(part.file_size for part in parts), limits.BINARY_BYTES)
     for part in parts:
+        if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise zipfile.BadZipFile  # Word knows no other method.
         limits.check_packing(part.file_size, part.compress_size)
         if part.filename.endswith(".xml"):
             limits.check_size(part.file_size, limits.TEXT_BYTES)

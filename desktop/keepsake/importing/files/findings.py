@@ -69,6 +69,11 @@ class SavedMemories:
     notes: Sequence[Section]
 
 
+@dataclass(frozen=True, slots=True)
+class OwnExport:
+    """The file is Keepsake's own JSON, which `keepsake_json_store` reads."""
+
+
 Finding = Chat | Document | SavedMemories | Skipped
 
 

@@ -21,6 +21,9 @@ UNPACKED_BYTES = 32 * 1024 * MEGABYTE
 PACKING_RATIO = 600
 """Exports shrink about tenfold. Deflate's own limit, which a bomb comes near, is 1,032."""
 PACKING_RATIO_FROM_BYTES = 16 * MEGABYTE
+PARSING_BYTES = 2048 * MEGABYTE
+PARSING_SECONDS, PARSING_SECONDS_A_MEGABYTE = 20, 10
+"""For one file. A calendar, which is slowest, takes about 3 seconds a megabyte."""
 
 
 def check_size(size: int, limit: int) -> None:

@@ -1,5 +1,7 @@
 """Files to read, on disk or inside a zip. Nothing is ever unpacked to disk."""
 
+import bz2
+import io
 import os
 import re
 import stat
@@ -24,6 +26,7 @@ from keepsake.importing.files.findings import UnreadableError, moment
 
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "node_modules", "__pycache__", "icon\r"}
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_WARY_BYTES = 4096  # LZMA makes 30 MB of this much at most.
 _CONVERSATIONS = re.compile(r"conversations(-\d+)?\.(json|zip)", re.IGNORECASE)
 _HOUSEKEEPING = re.compile(
     r"chat\.html|(users?|user_settings|message_feedback|model_comparisons|shared_conversations"
@@ -171,7 +174,24 @@ def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]
         raise _password_protected()
     # zipfile stops at the size declared, so a member cannot get past this by lying.
     limits.check_packing(member.file_size, member.compress_size)
+    if member.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
+        return _unpacked_warily(archive, member)
     return archive.open(member)
+
+
+def _unpacked_warily(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    """With these two methods, zipfile unpacks all that it has read before it looks at the size."""
+    limits.check_size(member.file_size, limits.BINARY_BYTES)
+    as_stored = zipfile.ZipInfo(member.orig_filename)
+    as_stored.header_offset, as_stored.flag_bits = member.header_offset, member.flag_bits
+    as_stored.file_size = as_stored.compress_size = member.compress_size
+    is_bzip2, unpacked = member.compress_type == zipfile.ZIP_BZIP2, io.BytesIO()
+    with archive.open(as_stored if is_bzip2 else member) as packed:
+        stream = bz2.BZ2File(packed) if is_bzip2 else packed
+        while unpacked.write(stream.read(_WARY_BYTES)):
+            if unpacked.tell() > member.file_size:
+                raise zipfile.BadZipFile
+    return io.BytesIO(unpacked.getvalue())
 
 
 def _password_protected() -> UnreadableError:

@@ -7,6 +7,7 @@ from keepsake.memory import follow_up
 from keepsake.memory.checks import rewrite_checked, store_checked
 from keepsake.memory.curation.revisions import Revision, Step, overtaken
 from keepsake.memory.forgetting.erasing import erase
+from keepsake.memory.forgetting.rewording import note_echoes
 from keepsake.memory.profile import facts
 from keepsake.vault.tables import memories
 from keepsake.vault.tables.transaction import Transaction
@@ -86,6 +87,7 @@ def _rewrite(tx: Transaction, expected: StoredMemory, wanted: StoredMemory) -> N
         raise overtaken()
     if present.state == State.FADED:
         memories.update(tx, present.id, state=State.ACTIVE, last_used_at=tx.now)
+    note_echoes(tx, present, [present.id], wanted.text)
     rewritten = rewrite_checked(
         tx,
         present.id,

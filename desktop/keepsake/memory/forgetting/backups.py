@@ -12,13 +12,13 @@ from keepsake.domain.errors import (
     VaultError,
     WrongPassphraseError,
 )
-from keepsake.domain.memories import Kind, StoredMemory
+from keepsake.domain.memories import ContainerKind, Kind, StoredMemory
 from keepsake.domain.translation import _
 from keepsake.memory import follow_up
 from keepsake.memory.forgetting.erasing import untitled_key, without_forgotten
 from keepsake.vault.database import claim
 from keepsake.vault.file import backups, disk, failures, opening
-from keepsake.vault.tables import containers, erasures, memories, scrubbing
+from keepsake.vault.tables import containers, documents, erasures, memories, scrubbing
 from keepsake.vault.tables.erasures import Erased, Ledger
 from keepsake.vault.tables.transaction import Transaction
 
@@ -125,7 +125,10 @@ def catch_up(tx: Transaction, ledger: Ledger) -> bool:
     reasons = [scrubbing.Place.VAULT in scrubbing.due(tx)]
     if news.entries:
         # All drafts go, since none is linked to the message that it became.
+        before = containers.newest_first(tx, ContainerKind.DOCUMENT)
         reasons += [erasures.drop_drafts(tx), _erase_memories(tx, news), _erase_titles(tx, news)]
+        left = {each.location for each in containers.newest_first(tx, ContainerKind.DOCUMENT)}
+        documents.unlink_emptied(tx, [each for each in before if each.location not in left])
     if any(reasons):
         scrubbing.rebuild_keywords(tx)
         scrubbing.unflag(tx, scrubbing.Place.VAULT)
@@ -158,6 +161,9 @@ def _erase_memories(tx: Transaction, ledger: Ledger) -> bool:
         memories.update(tx, now.id, **worded)
     memories.delete(tx, found.keys() - {memory.id for memory in shortened})
     follow_up.summarise_again(tx, list(found.values()))
+    for document in {each.container_id for each in found.values() if each.kind == Kind.PASSAGE}:
+        if document and not containers.member_ids(tx, document):
+            containers.delete(tx, document)
     return bool(found)
 
 

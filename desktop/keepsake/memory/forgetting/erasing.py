@@ -17,12 +17,14 @@ from keepsake.text.words import has_words
 from keepsake.vault.tables import (
     containers,
     decisions,
+    documents,
     erasures,
     lineage,
     memories,
     mentions,
     reviews,
     scrubbing,
+    transfer,
 )
 from keepsake.vault.tables.erasures import Erased
 from keepsake.vault.tables.transaction import Transaction
@@ -75,6 +77,15 @@ def forgotten_keys(tx: Transaction, container_key: str, keys: Iterable[str]) -> 
     return {named[name] for name in erasures.refused(tx, named)}
 
 
+def forgotten_in_export(
+    tx: Transaction, vault_id: str, exported: Sequence[StoredMemory]
+) -> set[int]:
+    """The exported ids of what was forgotten here, in whatever words the export has it."""
+    named = {_import_name(vault_id, memory.id): memory.id for memory in exported}
+    restored = {named[name] for name in erasures.refused(tx, named)}
+    return restored | erasures.among(tx, vault_id, exported)
+
+
 def carry_out(tx: Transaction, plan: Plan, verdict: Verdict | None) -> None:
     if plan == Plan():
         return
@@ -93,6 +104,8 @@ def carry_out(tx: Transaction, plan: Plan, verdict: Verdict | None) -> None:
     follow_up.summarise_again(tx, _to_summarise(plan))
     for container in emptied:
         containers.delete(tx, container.id)
+    if verdict:
+        documents.unlink_emptied(tx, emptied)
     scrubbing.flag(tx, scrubbing.Place.VAULT)
 
 
@@ -112,6 +125,8 @@ def emptied_by(tx: Transaction, plan: Plan, verdict: Verdict | None) -> list[Con
 def barred_texts(tx: Transaction, plan: Plan, emptied: Sequence[Container]) -> list[str]:
     """What is hashed, so that no import brings it back."""
     texts = [each.title for each in (*plan.titles, *emptied) if each.title]
+    edited = [removal.memory.id for removal in plan.removals if removal.memory.revision]
+    texts += [_import_name(*name) for name in transfer.restored_from(tx, edited)]
     for removal in plan.removals:
         memory = removal.memory
         if memory.kind == Kind.SUMMARY and removal.whole and removal.part != Part.CHOSEN:
@@ -128,13 +143,14 @@ def barred_texts(tx: Transaction, plan: Plan, emptied: Sequence[Container]) -> l
     return texts
 
 
-def _import_name(hidden_container_key: str, external_key: str) -> str:
-    return f"{hidden_container_key} {external_key}"
+def _import_name(home: str, key: object) -> str:
+    return f"{home} {key}"
 
 
 def _record(tx: Transaction, plan: Plan, emptied: Sequence[Container], verdict: Verdict) -> None:
     decisions.record(tx, barred_texts(tx, plan, emptied), verdict)
     erasures.note(tx, Erased.MEMORY, [removal.memory.id for removal in plan.removals])
+    erasures.note_forerunners(tx, [removal.memory.id for removal in plan.removals])
     # A conversation that keeps its title may have had a more telling one when it was backed up.
     touched = [
         each.memory.container_id for each in plan.removals if each.memory.kind == Kind.EPISODE

@@ -1,11 +1,13 @@
 """Working out all that goes with the memories that the user chose to forget."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from keepsake.domain.forgetting import Choice, Part, Plan, Removal
 from keepsake.domain.memories import ME, Kind, Origin, Scope, Span, State, StoredMemory
 from keepsake.domain.review import Verdict
+from keepsake.memory.forgetting import subjects
 from keepsake.memory.forgetting.repeats import Echo, Repeats, is_users_own, removal_of, titles_with
 from keepsake.memory.learning.rules import by_rule
 from keepsake.memory.profile import timeline
@@ -14,8 +16,6 @@ from keepsake.text import slots
 from keepsake.text.first_person import is_first_person
 from keepsake.text.slots import Sentence, Value, stemmed_sentences
 from keepsake.text.spans import overlap
-from keepsake.text.terms import content_words
-from keepsake.text.words import words
 from keepsake.vault.tables import containers, lineage, memories, mentions
 from keepsake.vault.tables.transaction import Transaction
 
@@ -33,15 +33,21 @@ def plan_for(tx: Transaction, choice: Choice, verdict: Verdict | None) -> Plan:
     if choice.container_id is not None:
         container = containers.get(tx, choice.container_id)
         ids += containers.member_ids(tx, container.id)
-    if wanted := content_words(choice.topic) or words(choice.topic):
-        ids += sorted({*mentions.about(tx, wanted), *_facts_stated_by(tx, choice.topic)})
-        titles = titles_with(tx, wanted)
-    chosen = memories.get_many(tx, [key for key in ids if key not in choice.spared])
-    walk = _Walk(tx)
-    walk.take(Removal(memory, Part.CHOSEN) for memory in chosen)
+    found = [Removal(memory, Part.CHOSEN) for memory in memories.get_many(tx, ids)]
+    if wordings := subjects.wordings_of(tx, choice.topic) if choice.topic else []:
+        found += subjects.removals_about(tx, choice.topic, wordings)
+        titles = [each for wanted in wordings for each in titles_with(tx, wanted)]
+    found += [Removal(memory, Part.SIMILAR) for memory in memories.get_many(tx, choice.similar)]
+    chosen = [_as_picked(each, choice) for each in found if each.memory.id not in choice.spared]
+    walk = _Walk(tx, settled=choice.sentences.keys())
+    walk.take(chosen)
     if verdict == Verdict.FORGOTTEN:
-        walk.take_what_facts_rest_on([memory for memory in chosen if memory.kind == Kind.SLOT])
+        walk.take_what_facts_rest_on([c.memory for c in chosen if c.memory.kind == Kind.SLOT])
     walk.take_derived()
+    if verdict:
+        echoes = lineage.echoes_of(tx, [key for key, r in walk.removals.items() if r.whole])
+        walk.take(Removal(reply, Part.REPLY) for reply in memories.get_many(tx, echoes))
+        walk.take_derived()
     # A rejected suggestion says only that the fact is wrong: the words behind it stay.
     sought = [
         removal
@@ -57,11 +63,19 @@ def plan_for(tx: Transaction, choice: Choice, verdict: Verdict | None) -> Plan:
     return Plan(tuple(walk.removals.values()), others, container)
 
 
+def _as_picked(removal: Removal, choice: Choice) -> Removal:
+    cuts = choice.sentences.get(removal.memory.id)
+    is_picked = cuts and subjects.can_be_cut(removal.memory)
+    return removal_of(removal.memory, removal.part, cuts or ()) if is_picked else removal
+
+
 class _Walk:
     """Follows derivations outwards from what has been taken so far."""
 
-    def __init__(self, tx: Transaction) -> None:
+    def __init__(self, tx: Transaction, settled: Container[int]) -> None:
+        """Of the `settled` memories, no more goes than was first taken."""
         self._tx = tx
+        self._settled = settled
         self.removals: dict[int, Removal] = {}
         self._unfollowed: list[int] = []
         self._values: dict[int, list[Value]] = {}
@@ -71,10 +85,17 @@ class _Walk:
 
     def take(self, removals: Iterable[Removal]) -> None:
         for removal in removals:
-            earlier = self.removals.get(removal.memory.id)
-            if earlier is None or (removal.whole and not earlier.whole):
-                self.removals[removal.memory.id] = removal
-                self._unfollowed.append(removal.memory.id)
+            key = removal.memory.id
+            earlier = self.removals.get(key)
+            if earlier and (earlier.whole or key in self._settled):
+                continue
+            if earlier:
+                part = earlier.part if earlier.part == Part.CHOSEN else removal.part
+                both = removal_of(removal.memory, part, earlier.cuts + removal.cuts)
+                removal = replace(removal, part=part) if removal.whole else both
+            if removal != earlier:
+                self.removals[key] = removal
+                self._unfollowed.append(key)
 
     def take_what_facts_rest_on(self, facts: Sequence[StoredMemory]) -> None:
         past = _history(self._tx, facts)
@@ -103,7 +124,6 @@ class _Walk:
             if memory.kind == Kind.SUMMARY:
                 cuts = repeats.within(memory.text)
                 if cuts and not self._is_gone(memory.id):
-                    self.removals.pop(memory.id, None)  # These cuts include any found before.
                     self.take([removal_of(memory, Part.DERIVED, cuts)])
             elif repeats.within(memory.value or "", Echo.REPEAT):
                 self.take([Removal(memory, Part.DERIVED)])
@@ -133,6 +153,7 @@ class _Walk:
             return not (fact.approved or fact.edited)
         # A message that goes as another fact's evidence leaves its other facts standing.
         lost = [each.memory for each in gone if each.part != Part.EVIDENCE]
+        lost += self._cut_away(fact)
         if len(lost) == len(fact.sources) and not fact.edited:
             return True
         # Other evidence keeps it only by giving the value: "my dog is ill" does not give "Rex".
@@ -140,6 +161,20 @@ class _Walk:
         return _give_value(lost, fact) and not _give_value(
             memories.get_many(self._tx, others), fact
         )
+
+    def _cut_away(self, fact: StoredMemory) -> list[StoredMemory]:
+        """Its sources that stay, but of which the user chose to forget the words behind it."""
+        cut = [self.removals[key] for key in fact.sources if key in self.removals]
+        cut = [each for each in cut if each.cuts and each.part == Part.CHOSEN]
+        quotes, value = lineage.quotes(self._tx, fact.id) if cut else {}, Value(fact.value)
+        return [
+            each.memory
+            for each in cut
+            if all(
+                any(overlap(sentence.span, span) for span in each.cuts)
+                for sentence in _stating(each.memory.text, value, quotes[each.memory.id])
+            )
+        ]
 
     def _is_gone(self, memory_id: int) -> bool:
         return memory_id in self.removals and self.removals[memory_id].whole
@@ -218,13 +253,3 @@ def _claims(sentence: Sentence, fact: StoredMemory) -> bool:
         proposal.slot == slot and slots.same_value(proposal.value, value)
         for proposal in by_rule(sentence.text)
     )
-
-
-def _facts_stated_by(tx: Transaction, text: str) -> list[int]:
-    """The user's facts that `text` states, though it may share few words with them."""
-    return [
-        fact.id
-        for proposal in (by_rule(text) if is_first_person(text) else ())
-        for fact in timeline.neighbours(tx, ME, proposal.slot)
-        if slots.same_value(fact.value or "", proposal.value)
-    ]

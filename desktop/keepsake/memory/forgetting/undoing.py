@@ -37,8 +37,9 @@ def forget_undoably(tx: Transaction, choice: Choice) -> Undo:
     containers_before = row_copies.of_containers(tx, emptied_ids)
     attached = row_copies.attached(tx, [each.memory.id for each in plan.removals], emptied_ids)
     attached += row_copies.of_decisions(tx, barred)
-    before = erasures.last_entry(tx)
+    before, folders = erasures.last_entry(tx), row_copies.of_folders(tx)
     erasing.carry_out(tx, plan, Verdict.FORGOTTEN)
+    attached += set(folders).difference(row_copies.of_folders(tx))
     return Undo(
         choice,
         plan,
@@ -81,9 +82,8 @@ def _take_back(tx: Transaction, undo: Undo | None) -> None:
     gone = [replace(each.memory, sources=()) for each in plan.removals if each.whole]
     memories.add_many(tx, gone, Priority.LIVE if len(gone) <= _MOST_LIVE else Priority.IMPORT)
     for memory in (each.memory for each in plan.removals if not each.whole):
-        memories.update(
-            tx, memory.id, text=memory.text, pasted=memory.pasted, outdated=memory.outdated
-        )
+        cut = {name: getattr(memory, name) for name in ("text", "pasted", "outdated", "place")}
+        memories.update(tx, memory.id, **cut)
     decisions.withdraw(tx, undo.barred)
     row_copies.put_rows_back(tx, undo.attached)
     erasures.withdraw_after(tx, undo.ledger_before)

@@ -18,6 +18,7 @@ from keepsake.memory.recall.search import Search, related_to, where_we_left_off
 from keepsake.memory.recall.signals import Probe, naming
 from keepsake.text import excerpts
 from keepsake.text.names import names
+from keepsake.text.sentences import pieces
 from keepsake.text.words import normalised
 from keepsake.vault.database import Database
 from keepsake.vault.tables import agenda, memories, vectors
@@ -25,6 +26,8 @@ from keepsake.vault.tables.transaction import Transaction
 from keepsake.vault.tables.vectors import IndexSettings
 
 _NAMED_CHARACTERS = 20_000
+_SPARE, _PIECES_READ = 2, 8
+_PARAPHRASE = 0.45  # As for related memories. A wrong offer costs only a glance.
 _PAUSE_SECONDS = 0.001  # Locks are not fair: without a pause, a search would wait for every page.
 
 
@@ -124,6 +127,21 @@ class Recall:
     def related(self, memory_id: int, limit: int) -> list[Recalled]:
         """Memories that are close to this one in meaning, or that share a name with it."""
         return related_to(self._database, self._cache, memory_id, limit)
+
+    def paraphrases(self, text: str, limit: int, exclude: Collection[int]) -> list[StoredMemory]:
+        """Memories in any state that may say what `text` says, in other words."""
+        hits = self.search(text, _SPARE * limit, exclude=exclude, browsing=True)
+        found = [hit.memory for hit in hits if hit.memory.kind != Kind.SUMMARY or hit.memory.edited]
+        parts = [
+            (each, piece.of(each.text))
+            for each in found
+            for piece in pieces(each.text)[:_PIECES_READ]
+        ]
+        alike = self.likeness(text, [words for _memory, words in parts]) if parts else []
+        close = (
+            each for (each, _words), near in zip(parts, alike, strict=False) if near >= _PARAPHRASE
+        )
+        return list(dict.fromkeys(close))[:limit]
 
     def names_in(self, memory_id: int) -> list[str]:
         """The people, places and things that a memory names, and who said it."""

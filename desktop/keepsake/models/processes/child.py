@@ -52,10 +52,10 @@ class Channel:
 
 
 def main(role: str) -> NoReturn:
-    """Run the `serve` function of the sibling module named `role`."""
+    """Run the `serve` function of the module named `role`, which without a dot is a sibling."""
     channel = Channel()
     try:
-        import_module(f"keepsake.models.processes.{role}").serve(channel)
+        import_module(role if "." in role else f"keepsake.models.processes.{role}").serve(channel)
     except Exception as error:  # noqa: BLE001 - the parent reports it
         with suppress(OSError):
             channel.send(error=first_line(error))

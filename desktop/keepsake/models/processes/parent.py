@@ -71,6 +71,10 @@ class Helper:
         self._requests, self._answers = self._process.stdin, self._process.stdout
 
     @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
     def alive(self) -> bool:
         return self._process.poll() is None
 

@@ -1,6 +1,8 @@
 """The Forget dialog, which shows what will go before anything does, and what follows it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -10,10 +12,12 @@ from keepsake.domain.backups import BackupOverview
 from keepsake.domain.changes import Area, ChangeSet
 from keepsake.domain.errors import KeepsakeError
 from keepsake.domain.forgetting import Choice, Part, Plan, Removal
-from keepsake.domain.memories import ContainerKind
+from keepsake.domain.memories import ContainerKind, Kind, Span, StoredMemory
 from keepsake.domain.translation import _, plural
+from keepsake.text.sentences import sentences
 from keepsake.text.words import shortened
-from keepsake.ui.forget.listing import Group, Listing, groups_of
+from keepsake.ui.forget.listing import OFFERED, Group, Listing, groups_of
+from keepsake.ui.forget.sentences import SentencesDialog
 from keepsake.ui.kit.dialogs import Dialog
 from keepsake.ui.kit.widgets import button, column, label, row
 from keepsake.ui.kit.workspace import Workspace
@@ -36,6 +40,8 @@ class ForgetDialog(Dialog):
         self._by_topic = not choice.ids and choice.container_id is None
         self._looking = True
         self._offered: list[Removal] = []
+        self._picked: dict[int, tuple[Span, ...]] = {}
+        self._plan = Plan()
         self._requests = 0
 
         self.heading = label(
@@ -48,6 +54,8 @@ class ForgetDialog(Dialog):
         self.confirm_button = button(_("Forget"), self._forget, "danger")
         self.cancel_button = button(_("Cancel"), self.reject)
         self.cancel_button.setDefault(True)
+        self.sentences_button = button(_("Choose sentences…"), self._choose_sentences)
+        self.sentences_button.setEnabled(False)
         caveat = _(
             "You can undo this for about a minute. Then it is erased from the vault and from the "
             "backups that Keepsake keeps. Exports, and copies that you made yourself, "
@@ -60,7 +68,7 @@ class ForgetDialog(Dialog):
                 self.status,
                 self.listing,
                 label(caveat, "muted"),
-                row(None, self.cancel_button, self.confirm_button),
+                row(self.sentences_button, None, self.cancel_button, self.confirm_button),
                 margin=20,
                 spacing=10,
             )
@@ -71,6 +79,7 @@ class ForgetDialog(Dialog):
         self._typing.timeout.connect(self._look)
         self.topic.textChanged.connect(self._topic_changed)
         self.listing.ticks_changed.connect(self._ticks_changed)
+        self.listing.currentItemChanged.connect(self._enable_sentences)
         workspace.closing.connect(self.reject)
         self._look()
 
@@ -79,7 +88,7 @@ class ForgetDialog(Dialog):
         self._typing.start()
 
     def _ticks_changed(self, part: Part | None) -> None:
-        if part == Part.CHOSEN:
+        if part in OFFERED:
             self._look(afresh=False)
         elif not self._looking:
             self._offer()
@@ -95,10 +104,10 @@ class ForgetDialog(Dialog):
         self._wait()
         if afresh:
             self.listing.spared[Part.CHOSEN].clear()
+            self._offered, self._picked = [], {}
             self.listing.show_groups([])
         request, forgetting, offered = self._requests, self._forgetting, self._offered
-        unticked = frozenset(self.listing.spared[Part.CHOSEN])
-        choice = replace(self._choice, topic=self.topic.text(), spared=unticked)
+        choice = self._as_ticked([Part.CHOSEN])
 
         def look() -> tuple[list[Removal], Plan, list[Group]]:
             plan = forgetting.preview(choice)
@@ -109,21 +118,63 @@ class ForgetDialog(Dialog):
             if request == self._requests:
                 self._offered, plan, groups = result
                 self._show(plan, groups)
+                if afresh:
+                    tasks.run(self, lambda: forgetting.similar(choice), offer_similar)
 
-        self._workspace.tasks.run(self, look, show, self._fail)
+        def offer_similar(found: list[StoredMemory]) -> None:
+            if request == self._requests and found:
+                self._offered += [Removal(memory, Part.SIMILAR) for memory in found]
+                self.listing.spared[Part.SIMILAR] = {memory.id for memory in found}
+                self.listing.show_groups(groups_of(self._plan, self._offered))
+                self._offer()
+
+        tasks = self._workspace.tasks
+        tasks.run(self, look, show, self._fail)
+
+    def _as_ticked(self, parts: Iterable[Part]) -> Choice:
+        spared = self.listing.spared
+        similar = {each.memory.id for each in self._offered if each.part == Part.SIMILAR}
+        return replace(
+            self._choice,
+            topic=self.topic.text(),
+            spared=set().union(*(spared[part] for part in parts if part != Part.SIMILAR)),
+            spared_titles=set(spared[None]),
+            similar=similar - spared[Part.SIMILAR],
+            sentences=dict(self._picked),
+        )
+
+    def _current(self) -> Removal | None:
+        """The chosen row that has the focus, if it has sentences to choose among."""
+        wanted = self.listing.current_chosen()
+        found = next((each for each in self._plan.removals if each.memory.id == wanted), None)
+        is_text = found and found.memory.kind in (Kind.EPISODE, Kind.PASSAGE)
+        return found if found and is_text and len(sentences(found.memory.text)) > 1 else None
+
+    def _enable_sentences(self) -> None:
+        self.sentences_button.setEnabled(self._current() is not None)
+
+    def _choose_sentences(self) -> None:
+        if removal := self._current():
+            dialog = SentencesDialog(self, removal)
+            dialog.chosen.connect(partial(self._pick, removal.memory.id))
+            dialog.open()
+
+    def _pick(self, memory_id: int, spans: tuple[Span, ...]) -> None:
+        self._picked[memory_id] = spans
+        self._look(afresh=False)
 
     def _show(self, plan: Plan, groups: list[Group]) -> None:
-        self._looking = False
+        self._looking, self._plan = False, plan
         self.listing.show_groups(groups)
+        chosen = sum(each.part == Part.CHOSEN for each in self._offered)
         if plan.container:
             is_document = plan.container.kind == ContainerKind.DOCUMENT
             untitled = _("Forget this document?") if is_document else _("Forget this conversation?")
             title = shortened(plan.container.title, _TITLE_CHARACTERS)
             self.heading.setText(_("Forget “{title}”?").format(title=title) if title else untitled)
-        elif not self._by_topic and len(self._offered) > 1:
-            self.heading.setText(
-                _("Forget these {count} memories?").format(count=f"{len(self._offered):,}")
-            )
+        elif not self._by_topic and chosen > 1:
+            self.heading.setText(_("Forget these {count} memories?").format(count=f"{chosen:,}"))
+        self._enable_sentences()
         self._offer()
 
     def _offer(self) -> None:
@@ -149,14 +200,7 @@ class ForgetDialog(Dialog):
         self.status.setText(_("Forgetting…"))
         for widget in (self.listing, self.topic, self.cancel_button):
             widget.setEnabled(False)
-        forgetting, spared = self._forgetting, self.listing.spared
-        choice = replace(
-            self._choice,
-            topic=self.topic.text(),
-            spared=set().union(*(spared[part] for part in Part)),
-            spared_titles=spared[None],
-        )
-
+        forgetting, choice = self._forgetting, self._as_ticked(Part)
         self._workspace.tasks.command(
             self, lambda: forgetting.forget(choice), self._finish, self._fail
         )

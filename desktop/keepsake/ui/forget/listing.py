@@ -17,6 +17,8 @@ from keepsake.ui.kit.widgets import tooltip
 _MOST_ROWS = 100
 _ROW_CHARACTERS = 200
 _TOOLTIP_CHARACTERS = 600
+OFFERED = (Part.CHOSEN, Part.SIMILAR)
+"""The parts whose ticks change what else goes."""
 _INDEX = Qt.ItemDataRole.UserRole
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
@@ -37,10 +39,11 @@ class Group:
 
 
 def groups_of(plan: Plan, offered: Sequence[Removal]) -> list[Group]:
-    """`offered` stands in for the chosen memories, so that an unticked one keeps its row."""
-    groups = []
+    """`offered` stands in for the chosen and the similar, so that an unticked one keeps its row."""
+    groups, planned = [], {removal.memory.id: removal for removal in plan.removals}
     for part in Part:
-        found = offered if part == Part.CHOSEN else [r for r in plan.removals if r.part == part]
+        found = [r for r in (offered if part in OFFERED else plan.removals) if r.part == part]
+        found = [planned.get(r.memory.id, r) for r in found]
         ids = [removal.memory.id for removal in found]
         groups.append(Group(part, ids, [_row(removal) for removal in found[:_MOST_ROWS]]))
     titles = [Row(each.title or each.key, _("Title")) for each in plan.titles[:_MOST_ROWS]]
@@ -69,6 +72,15 @@ class Listing(QTreeWidget):
     @property
     def ticked_count(self) -> int:
         return sum(len(set(group.ids) - self.spared[group.part]) for group in self._groups)
+
+    def current_chosen(self) -> int | None:
+        """The id of the chosen memory whose row has the focus."""
+        item = self.currentItem()
+        heading = item.parent() if item else None
+        if not (item and heading) or item.data(0, _INDEX) is None:
+            return None
+        group = self._groups[self.indexOfTopLevelItem(heading)]
+        return group.ids[int(item.data(0, _INDEX))] if group.part == Part.CHOSEN else None
 
     def show_groups(self, groups: list[Group]) -> None:
         if groups == self._groups:
@@ -140,6 +152,7 @@ def _heading(part: Part | None) -> str:
         Part.EVIDENCE: _("The sentences that it came from"),
         Part.DERIVED: _("What was derived from it"),
         Part.REPLY: _("Replies that answer or repeat it"),
+        Part.SIMILAR: _("May say the same in other words. Tick what should go too."),
         None: _("Conversation titles"),
     }[part]
 

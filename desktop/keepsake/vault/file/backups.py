@@ -41,6 +41,8 @@ class Record:
     """The vault's modification time, in nanoseconds, at its last backup."""
     unreached: tuple[str, ...] = ()
     """Backups and folders that the last scrub could not open."""
+    made: tuple[str, ...] = ()
+    """The names of backups in the order of their making, which a wrong clock cannot upset."""
 
 
 def default_folder(vault: Path) -> Path:
@@ -74,6 +76,7 @@ def read_record(vault: Path) -> Record:
             former=tuple(map(str, saved["former"])),
             backed_up=int(saved["backed_up"]),
             unreached=tuple(map(str, saved["unreached"])),
+            made=tuple(map(str, saved.get("made", ()))),
         )
     except (OSError, ValueError, TypeError, KeyError):
         return Record()
@@ -95,7 +98,13 @@ def newest_first(vault: Path, vault_id: str | None = None) -> list[Backup]:
     """The backups that can be seen now: all, or those of the vault with this id."""
     found = [backup for place in folders(vault) for backup in _in_folder(place)]
     wanted = [backup for backup in found if vault_id is None or vault_id.startswith(backup.mark)]
-    return sorted(wanted, key=lambda backup: backup.at, reverse=True)
+    order = {name: place for place, name in enumerate(read_record(vault).made)}
+    return sorted(wanted, key=lambda each: (order.get(each.path.name, -1), each.at), reverse=True)
+
+
+def note_made(vault: Path, backup: Path) -> None:
+    earlier = [each.path.name for each in newest_first(vault)[::-1] if each.path != backup]
+    change_record(vault, made=(*earlier, backup.name))
 
 
 def leftovers(vault: Path) -> list[Path]:
@@ -126,6 +135,7 @@ def set_aside(vault: Path, at: datetime, vault_id: str) -> Path | None:
             if disk.side_file(vault, suffix).exists():
                 with disk.replacing(disk.side_file(kept, suffix)) as draft:
                     shutil.copyfile(disk.side_file(vault, suffix), draft)
+        note_made(vault, kept)
     disk.remove_sides(vault)  # SQLite would replay that log into the file that comes next.
     return kept
 

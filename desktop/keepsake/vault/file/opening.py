@@ -191,7 +191,7 @@ def _upgrade(connection: sqlite.Connection, path: Path) -> None:
         folder = backups.default_folder(path)
         folder.mkdir(exist_ok=True, mode=0o700)
         vault_id = backups.vault_id(connection)
-        backups.save_copy(
-            connection, backups.new_path(folder, system_clock(), vault_id, Occasion.UPGRADE)
-        )
+        copy = backups.new_path(folder, system_clock(), vault_id, Occasion.UPGRADE)
+        backups.save_copy(connection, copy)
+        backups.note_made(path, copy)
         migrations.upgrade(connection)

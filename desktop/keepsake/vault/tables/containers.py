@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from keepsake.domain.arguments import storable
-from keepsake.domain.clock import from_stored, to_stored
+from keepsake.domain.clock import from_stored, storable_time
 from keepsake.domain.errors import NotFoundError
 from keepsake.domain.jobs import JobKind
 from keepsake.domain.memories import Container, ContainerKind
@@ -29,7 +29,7 @@ def ensure(
     """The container with this key, made from the other arguments if there is none yet."""
     if existing := find(tx, kind, key):
         return existing
-    time = to_stored(at or tx.now)
+    time = storable_time(at or tx.now)
     container_id = tx.insert(
         """INSERT INTO containers
            (kind, key, title, provider, location, created_at, updated_at, learnable)
@@ -69,7 +69,7 @@ def update(tx: Transaction, container_id: int, **changes: Any) -> Container:
             storable(new.key),
             storable(new.title),
             new.location,
-            to_stored(new.updated_at),
+            storable_time(new.updated_at),
             new.learnable,
             new.distrusted,
             new.pinned,

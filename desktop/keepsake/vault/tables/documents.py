@@ -1,5 +1,6 @@
 """Documents as the Documents panel lists them, and the folders that they are read from."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from keepsake.domain.arguments import storable
 from keepsake.domain.browsing import Filter, LinkedFolder, Overview
 from keepsake.domain.changes import Area
 from keepsake.domain.clock import from_stored, to_stored
-from keepsake.domain.memories import Kind, State
+from keepsake.domain.memories import Container, Kind, State
 from keepsake.vault.tables import browsing, containers
 from keepsake.vault.tables.memories import READING_ORDER
 from keepsake.vault.tables.transaction import IN_LIST, Transaction, as_list
@@ -32,6 +33,14 @@ def unlink_folder(tx: Transaction, path: Path) -> None:
     """Stop following a folder. Its documents stay."""
     tx.execute("DELETE FROM linked_folders WHERE path = ?", [storable(str(path))])
     tx.note(Area.FOLDERS)
+
+
+def unlink_emptied(tx: Transaction, gone: Sequence[Container]) -> None:
+    """Stop following the folders whose last documents these were, since a name can tell much."""
+    above = {folder for each in gone if each.location for folder in Path(each.location).parents}
+    for folder in linked_folders(tx) if above else ():
+        if folder.path in above and not files_under(tx, f"{folder.path}{os.sep}"):
+            unlink_folder(tx, folder.path)
 
 
 def linked_folders(tx: Transaction) -> list[LinkedFolder]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from keepsake.domain.clock import to_stored
 from keepsake.domain.memories import Container, StoredMemory
 from keepsake.domain.review import Verdict
 from keepsake.vault.tables import containers, decisions, memories
@@ -49,6 +50,26 @@ def note(tx: Transaction, what: Erased, ids: Iterable[int]) -> None:
     )
 
 
+def pass_on(tx: Transaction, earlier: StoredMemory, heirs: Sequence[int], renamed: bool) -> None:
+    """Have `earlier`, and its own forerunners, leave the backups when one of these is forgotten."""
+    tx.execute(
+        """INSERT OR IGNORE INTO forerunners SELECT memories.id, earlier.* FROM memories, (
+                SELECT 'memory', id, stored_at FROM memories WHERE id = ?2
+                UNION ALL SELECT 'title', id, created_at FROM containers WHERE id = ?3
+                UNION ALL SELECT what, target, born FROM forerunners WHERE memory_id = ?2
+            ) AS earlier WHERE memories.id IN (SELECT value FROM json_each(?1))""",
+        [as_list(heirs), earlier.id, earlier.container_id if renamed else None],
+    )
+
+
+def note_forerunners(tx: Transaction, ids: Iterable[int]) -> None:
+    tx.execute(
+        f"""INSERT INTO erasures (what, target, born)
+            SELECT DISTINCT what, target, born FROM forerunners WHERE memory_id {IN_LIST}""",
+        [as_list(ids)],
+    )
+
+
 def last_entry(tx: Transaction) -> int:
     return int(tx.value("SELECT coalesce(max(id), 0) FROM erasures"))
 
@@ -87,6 +108,17 @@ def still_present(tx: Transaction, entries: Sequence[tuple[Any, ...]], what: Era
     ids = as_list(target for target, _time in named)
     found = tx.rows(f"SELECT id, {born} FROM {table} WHERE id {IN_LIST}", [ids])
     return [row[0] for row in found if row in named]
+
+
+def among(tx: Transaction, vault_id: str, exported: Sequence[StoredMemory]) -> set[int]:
+    """Those of a vault's exported memories that the ledger names, if this is that vault."""
+    found = tx.rows(
+        f"""SELECT target, born FROM erasures, identity
+            WHERE vault_id = ? AND what = 'memory' AND target {IN_LIST}""",
+        [vault_id, as_list(memory.id for memory in exported)],
+    )
+    own = {(each.id, to_stored(each.stored_at)) for each in exported if each.stored_at}
+    return {target for target, _born in own.intersection(found)}
 
 
 def revisions(tx: Transaction) -> dict[int, int]:

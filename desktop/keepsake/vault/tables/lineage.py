@@ -75,6 +75,31 @@ def record_given(tx: Transaction, reply_id: int, memory_ids: Sequence[int]) -> N
     tx.note(Area.USES)
 
 
+def share_given(tx: Transaction, reply_ids: Iterable[int], memory_id: int) -> None:
+    """Count a memory as given to these replies, in place of one that is about to go."""
+    tx.execute(
+        f"""INSERT OR IGNORE INTO given SELECT reply_id, memories.id, max(position) + 1
+            FROM given, memories WHERE reply_id {IN_LIST} AND memories.id = ? GROUP BY reply_id""",
+        [as_list(reply_ids), memory_id],
+    )
+
+
+def add_echoes(tx: Transaction, memory_ids: Iterable[int], reply_ids: Iterable[int]) -> None:
+    """Skips any that has been forgotten meanwhile."""
+    tx.execute(
+        f"""INSERT OR IGNORE INTO echoes SELECT said.id, reply.id FROM memories AS said,
+            memories AS reply WHERE said.id {IN_LIST} AND reply.id {IN_LIST}""",
+        [as_list(memory_ids), as_list(reply_ids)],
+    )
+
+
+def echoes_of(tx: Transaction, memory_ids: Iterable[int]) -> list[int]:
+    """The replies that repeat an earlier wording of these."""
+    return tx.column(
+        f"SELECT reply_id FROM echoes WHERE memory_id {IN_LIST}", [as_list(memory_ids)]
+    )
+
+
 def given_to(tx: Transaction, reply_id: int) -> list[StoredMemory]:
     ids = tx.column("SELECT memory_id FROM given WHERE reply_id = ? ORDER BY position", [reply_id])
     return memories.get_many(tx, ids)

@@ -9,7 +9,7 @@ from typing import Any
 
 from keepsake.domain.arguments import storable
 from keepsake.domain.changes import Area
-from keepsake.domain.clock import from_stored, offset_of, to_stored
+from keepsake.domain.clock import from_stored, offset_of, storable_time, to_stored
 from keepsake.domain.errors import NotFoundError
 from keepsake.domain.jobs import JobKind, Priority
 from keepsake.domain.memories import Kind, NewMemory, Origin, Scope, Span, State, StoredMemory
@@ -27,7 +27,7 @@ _TEXTS = ("text", "speaker", "place", "external_key", "subject", "slot", "value"
 _WRITERS: dict[str, Callable[[Any], object]] = {
     **dict.fromkeys(("kind", "state", "origin", "scope"), str),
     **dict.fromkeys(_FLAGS, int),
-    **dict.fromkeys(_TIMES, to_stored),
+    **dict.fromkeys(_TIMES, storable_time),
     **dict.fromkeys(_TEXTS, storable),
     **dict.fromkeys(_DAYS, date.isoformat),
     "pasted": lambda spans: json.dumps(spans) if spans else None,

@@ -43,18 +43,15 @@ def with_words(tx: Transaction, wanted: Sequence[str], limit: int) -> list[int]:
     )
 
 
-def about(tx: Transaction, wanted: Sequence[str]) -> list[int]:
-    """Every memory with all these words: in its text, or as its speaker, heading or label."""
-    if not wanted:
-        return []
+def labelled(tx: Transaction, wanted: Sequence[str]) -> list[int]:
+    """The memories with all these words as their speaker, heading or label."""
     labels = tx.column(
         "SELECT DISTINCT coalesce(speaker, place, label) AS name FROM memories WHERE name NOTNULL"
     )
     named = [label for label in labels if set(wanted) <= set(words(label))]
-    labelled = tx.column(
+    return tx.column(
         f"SELECT id FROM memories WHERE coalesce(speaker, place, label) {IN_LIST}", [as_list(named)]
     )
-    return sorted({*with_words(tx, wanted, -1), *labelled})
 
 
 def replies_after(tx: Transaction, container_id: int, memory_id: int, limit: int) -> list[int]:

@@ -43,6 +43,10 @@ def of_containers(tx: Transaction, ids: Collection[int]) -> Rows:
     return _rows(tx, "containers", "id", ids)
 
 
+def of_folders(tx: Transaction) -> Rows:
+    return [("linked_folders", row) for row in tx.rows("SELECT * FROM linked_folders")]
+
+
 def attached(tx: Transaction, memory_ids: Collection[int], container_ids: Collection[int]) -> Rows:
     """Every row that names one of these, in whichever table, and the learning still queued."""
     found = [
@@ -70,7 +74,7 @@ def put_rows_back(tx: Transaction, rows: Rows) -> None:
     for table, row in rows:
         with suppress(sqlite.IntegrityError):  # It also names something deleted since.
             tx.execute(f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-    tx.note(Area.REVIEW, Area.JOBS, Area.USES)
+    tx.note(Area.REVIEW, Area.JOBS, Area.USES, Area.FOLDERS)
 
 
 def snapshots(tx: Transaction, ids: Iterable[int]) -> dict[int, Snapshot]:

@@ -25,6 +25,7 @@ class Links:
     attachments: list[int] = field(default_factory=list)
     position: int | None = None
     to_learn: bool = False
+    echoes: list[int] = field(default_factory=list)
 
 
 class KnownPassage(NamedTuple):
@@ -54,6 +55,8 @@ def page(tx: Transaction, after_id: int, limit: int) -> list[tuple[StoredMemory,
         f"SELECT reply_id, memory_id FROM given WHERE reply_id {IN_LIST} ORDER BY position", listed
     ):
         links[id_].given.append(given)
+    for id_, reply in tx.rows(f"SELECT * FROM echoes WHERE memory_id {IN_LIST}", listed):
+        links[id_].echoes.append(reply)
     for id_, concern in reviews.concerns(tx, links).items():
         links[id_].concern = concern
     for id_, message in tx.rows(
@@ -121,6 +124,13 @@ def note_restored(tx: Transaction, origin: str, ids: Mapping[int, int]) -> None:
     )
 
 
+def restored_from(tx: Transaction, ids: Iterable[int]) -> list[tuple[str, int]]:
+    """For those that came in an export, its vault's id and the id that they had there."""
+    return tx.rows(
+        f"SELECT vault_id, exported_id FROM restored WHERE memory_id {IN_LIST}", [as_list(ids)]
+    )
+
+
 def put_links(tx: Transaction, linked: Sequence[tuple[int, Links]]) -> None:
     """Safe to repeat. A link to something that has been forgotten meanwhile is left out."""
     tx.execute_many(
@@ -137,6 +147,8 @@ def put_links(tx: Transaction, linked: Sequence[tuple[int, Links]]) -> None:
     for id_, links in (pair for pair in linked if pair[0] in present):
         if links.given:
             lineage.record_given(tx, id_, links.given)
+        if links.echoes:
+            lineage.add_echoes(tx, [id_], links.echoes)
         if links.ended_by:
             tx.execute(
                 "INSERT OR REPLACE INTO endings (fact_id, message_id)"
@@ -174,6 +186,38 @@ def link_replies(tx: Transaction, replies: Sequence[tuple[int, int, str]]) -> No
     )
 
 
+def with_places(tx: Transaction, container_id: int, keys: Iterable[str]) -> set[str]:
+    """Those of a document's keys whose passage has its place."""
+    found = tx.column(
+        f"""SELECT external_key FROM memories
+            WHERE container_id = ? AND external_key {IN_LIST} AND place NOTNULL""",
+        [container_id, as_list(keys)],
+    )
+    return set(found)
+
+
+def link_headings(tx: Transaction, container_id: int, headed: Sequence[tuple[str, str]]) -> None:
+    """Each is the key of a passage, and that of the passage which holds its heading."""
+    tx.execute(
+        """INSERT OR REPLACE INTO headings SELECT passage.id, source.id FROM json_each(?2) AS pair
+           CROSS JOIN memories AS passage
+               ON passage.container_id = ?1 AND passage.external_key = pair.value ->> 0
+           CROSS JOIN memories AS source
+               ON source.container_id = ?1 AND source.external_key = pair.value ->> 1
+           WHERE passage.place NOTNULL""",
+        [container_id, json.dumps(headed)],
+    )
+
+
+def guess_headings(tx: Transaction, container_id: int) -> None:
+    tx.execute(
+        """INSERT OR IGNORE INTO headings
+           SELECT memory_id, source_id FROM likely_headings
+           WHERE container_id = ? AND source_id NOTNULL""",
+        [container_id],
+    )
+
+
 def move_to_front(tx: Transaction, ids: Sequence[int]) -> None:
     """Have intake take these next, the last of them first, if they are still waiting."""
     tx.execute(
@@ -206,6 +250,17 @@ def record_version(tx: Transaction, container_id: int, digest: str, stamp: str |
     tx.execute(
         "INSERT OR REPLACE INTO document_versions VALUES (?, ?, ?)", [container_id, digest, stamp]
     )
+
+
+def sharing_most(tx: Transaction, container_id: int, others: Iterable[int]) -> int | None:
+    """Which of `others` has most of this document's passages, if any has one."""
+    found: int | None = tx.value(
+        f"""SELECT container_id FROM memories WHERE container_id {IN_LIST} AND external_key IN (
+                SELECT external_key FROM memories WHERE container_id = ?)
+            GROUP BY container_id ORDER BY count(*) DESC LIMIT 1""",
+        [as_list(others), container_id],
+    )
+    return found
 
 
 def digest_of(tx: Transaction, container_id: int) -> str | None:
