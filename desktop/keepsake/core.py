@@ -47,7 +47,7 @@ class Parts:
         self.screening = Screening(database, self.embedder)
         self.learning = Learning(database, self.embedder, self.model, self.model_settings)
         self.upkeep = Upkeep(database, self.embedder, self.model)
-        self.review = Review(database)
+        self.review = Review(database, self.embedder)
         self.curation = Curation(database)
         self.safekeeping = Safekeeping(database, passphrase)
         self.forgetting = Forgetting(database, self.safekeeping)

@@ -305,6 +305,8 @@ class _Handler(BaseHTTPRequestHandler):
                 case Fail(message, status):
                     self._send({"error": message}, status)
                     return False
+                case bytes():
+                    self._send(step)
                 case HangUp():
                     return False
                 case Weighed(chances):
@@ -340,7 +342,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(status)
             self.send_header("Content-Type", "application/x-ndjson")
             self.end_headers()
-        self.wfile.write(json.dumps(line, ensure_ascii=False).encode(errors="replace") + b"\n")
+        if not isinstance(line, bytes):
+            line = json.dumps(line, ensure_ascii=False).encode(errors="replace")
+        self.wfile.write(line + b"\n")
 
 
 def _chunk(step):

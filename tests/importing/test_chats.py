@@ -167,12 +167,12 @@ def test_one_broken_chat_among_good_ones(bring, database):
 
 
 def test_a_saved_memory_that_was_approved_or_rejected_is_not_offered_again(
-    importer, bring, database
+    importer, bring, database, embedder
 ):
     bring("memories.json", {"conversations_memory": "Keeps bees.\nHates jazz."})
     bees, jazz = stored(database)
-    Review(database).approve([bees.id])
-    Review(database).reject([jazz.id])
+    Review(database, embedder).approve([bees.id])
+    Review(database, embedder).reject([jazz.id])
 
     report = importer.import_memories("Keeps bees.\nHates jazz.")
 

@@ -7,7 +7,6 @@ import subprocess
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
-from unittest import mock
 
 from keepsake.domain.backups import Occasion
 from keepsake.domain.errors import WrongPassphraseError
@@ -19,6 +18,7 @@ from keepsake.vault.file import backups, migrations, opening
 from keepsake.vault.safekeeping import Safekeeping
 from tests.decrypted import traces_of
 from tests.fakes.exports import claude_export
+from tests.fixtures import format_1
 from tests.kills import victim
 from tests.kills.victim import IMPORTED, NEW, OLD, SECRETS
 from tests.scene import Scene
@@ -55,17 +55,19 @@ class Trials:
         chance = random.Random(seed)
         delay = chance.choice([0, chance.uniform(0, _LONGEST_DELAY)])
         heard = self._run(work, chance.randint(1, self._calls[work]), delay)
-        with mock.patch.multiple(
-            migrations, FORMAT=migrations.FORMAT, SCHEMA_FOLDER=migrations.SCHEMA_FOLDER
-        ):
-            if work == "migrating":
-                victim.next_format(self._folder)
+        if work == "migrating":
+            check_migrated(self._folder / VAULT)
+        else:
             check(self._folder / VAULT, work, heard)
         return "finished" in dict(heard)
 
     def _run(self, work, length, delay):
         shutil.rmtree(self._folder, ignore_errors=True)
-        shutil.copytree(self._start, self._folder)
+        if work == "migrating":
+            self._folder.mkdir()
+            shutil.copy(format_1.VAULT, self._folder / VAULT)
+        else:
+            shutil.copytree(self._start, self._folder)
         arguments = map(str, (work, self._folder / VAULT, length, delay))
         child = subprocess.run(
             [sys.executable, "-m", "tests.kills.victim", *arguments],
@@ -97,13 +99,20 @@ def check(path, work, heard):
         if work == "importing":
             Importer(database).import_path(path.with_name("conversations.json"))
             assert sorted(Scene(database).texts()[-len(IMPORTED) :]) == sorted(IMPORTED)
-        if work == "migrating":
-            assert database.read(lambda tx: tx.value("SELECT count(*) FROM later")) == len(texts)
-            assert Occasion.UPGRADE in {backup.occasion for backup in kept}
         if work == "forgetting":
             Forgetting(database, Safekeeping(database, OLD)).scrub_if_needed(Cancellation())
             assert traces_of(gone, path, passphrase) == []
             assert backups.leftovers(path) == []
+
+
+def check_migrated(path):
+    with closing(Database.open(path, format_1.PASSPHRASE)) as database:
+        assert database.read(lambda tx: migrations.format_of(tx.connection)) == migrations.FORMAT
+        assert format_1.as_listed(database) == format_1.expected()
+        database.read(_assert_in_step)
+    kept = backups.newest_first(path)
+    assert {backup.occasion for backup in kept} == {Occasion.UPGRADE}
+    assert all(_is_sound(backup.path, format_1.PASSPHRASE) for backup in kept)
 
 
 def _assert_in_step(tx):

@@ -5,7 +5,6 @@ It counts its calls that reach the disk, and dies within a few milliseconds of t
 
 import json
 import os
-import shutil
 import signal
 import sys
 import threading
@@ -22,9 +21,9 @@ from keepsake.memory.forgetting.service import Forgetting
 from keepsake.memory.recall.service import Recall
 from keepsake.memory.runner import JobRunner, Step
 from keepsake.vault.database import Database
-from keepsake.vault.file import migrations
 from keepsake.vault.safekeeping import Safekeeping
 from keepsake.vault.tables import memories, mentions
+from tests.fixtures import format_1
 
 OLD, NEW = "the old passphrase", "the new passphrase"
 SECRETS = ("quixbarnhold", "zelmorquandt", "vorpenschlag")
@@ -51,16 +50,6 @@ def embed_all(database):
         recall.index(database.read(memories.get_many, [job.target for job in batch]))
 
     JobRunner(database, [Step(JobKind.INTAKE, index, batch=64)]).settle()
-
-
-def next_format(folder):
-    """Play a later Keepsake, whose format has one more table, filled from the memories."""
-    schema = shutil.copytree(migrations.SCHEMA_FOLDER, folder / "schema", dirs_exist_ok=True)
-    (schema / f"{migrations.FORMAT + 1}-later.sql").write_text(
-        "CREATE TABLE later (id, length); INSERT INTO later SELECT id, length(text) FROM memories;"
-    )
-    migrations.SCHEMA_FOLDER = schema
-    migrations.FORMAT += 1
 
 
 def acknowledge(what, value=None):
@@ -128,13 +117,11 @@ class Fuse:
 
 
 def main(work, path, length, delay):
-    if work == "migrating":
-        next_format(path.parent)
     fuse = Fuse(length, delay)
     threading.setprofile(fuse.burn)
     sys.setprofile(fuse.burn)
     fuse.lit = work == "migrating"
-    database = Database.open(path, OLD)
+    database = Database.open(path, format_1.PASSPHRASE if work == "migrating" else OLD)
     fuse.lit = True
     WORK[work](database)
     database.close()

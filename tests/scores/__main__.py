@@ -3,7 +3,7 @@
 python -m tests.scores recall locomo10.json [--samples conv-26 ...] [--misses]
 python -m tests.scores learning [FILE] [--model NAME --ollama-host URL] [--misses]
 python -m tests.scores life [NAME ...] [--model NAME --ollama-host URL] [--misses]
-python -m tests.scores screening [--misses]
+python -m tests.scores screening [FOLDER OF ORDINARY DOCUMENTS] [--misses]
 """
 
 import argparse
@@ -23,6 +23,7 @@ def main():
         scorers.choices["learning"].add_argument(flag)
         scorers.choices["life"].add_argument(flag)
     scorers.choices["life"].add_argument("names", nargs="*", default=life.TUNED_ON)
+    scorers.choices["screening"].add_argument("folder", nargs="?")
     options = parser.parse_args()
     on_miss = print if options.misses else lambda _line: None
     if options.scorer == "recall":
@@ -40,6 +41,8 @@ def main():
             )
         paths = [life.FOLDER / f"{name}.json" for name in options.names]
         lines = [line for path in paths for line in report(on_miss, path)]
+    elif options.folder:
+        lines = screening.report_ordinary(on_miss, options.folder)
     else:
         lines = screening.report(on_miss)
     print(*lines, sep="\n")

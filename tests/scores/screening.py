@@ -20,6 +20,18 @@ def is_held(case):
         return any(memory.kind != "slot" for memory in vault.memories(state="held"))
 
 
+def report_ordinary(on_miss, folder):
+    """Every passage of these documents is taken to be ordinary."""
+    with scratch_vault() as (vault, _path):
+        vault.import_path(folder)
+        vault.settle()
+        passages = list(vault.memories("passage", None))
+    held = [passage for passage in passages if passage.state == "held"]
+    for passage in held:
+        on_miss(repr(passage.text))
+    yield f"held {len(held)} of {len(passages)} passages"
+
+
 def report(on_miss):
     for name, file in SETS.items():
         total, held = Counter(), Counter()

@@ -17,7 +17,7 @@ from keepsake.memory.curation.revisions import Revision
 from keepsake.memory.profile import facts
 from keepsake.memory.screening import review
 from keepsake.text.sentences import PIECE_LETTERS
-from keepsake.vault.tables import memories, reviews
+from keepsake.vault.tables import memories, reviews, rulings
 
 _MOST_COMPARED, _MOST_SIMILAR = 5, 10
 
@@ -150,7 +150,7 @@ class Forgetting(Operations):
 
 class Reviewing(Operations):
     def count(self) -> int:
-        return sum(self._database.read(reviews.count_by_reason).values())
+        return self._database.read(reviews.count_items)
 
     def queue(self) -> Queue:
         return self._database.read(review.listing)
@@ -180,6 +180,13 @@ class Reviewing(Operations):
 
     def trust_again(self, source_id: int) -> None:
         self._parts.review.trust_again(source_id)
+
+    def decisions_learned(self) -> int:
+        return sum(map(len, self._database.read(rulings.latest)))
+
+    def unlearn_decisions(self) -> None:
+        """The check goes back to how it began. What was approved or rejected stays so."""
+        self._database.write(rulings.clear)
 
     def check_everything_again(self) -> int:
         return self._parts.screening.check_everything_again()

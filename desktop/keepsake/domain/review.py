@@ -63,6 +63,8 @@ class QueueEntry(NamedTuple):
     memory_id: int
     reason: Reason
     source_id: int | None
+    repeats: tuple[int, ...] = ()
+    """Older memories with the same text, which are decided with it."""
 
 
 @dataclass(frozen=True, slots=True)

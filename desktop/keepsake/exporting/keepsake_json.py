@@ -67,6 +67,7 @@ def _memory_record(memory: StoredMemory, links: Links) -> dict[str, object]:
     linked = {
         "sources": [{"id": source, "quote": quote} for source, quote in links.sources.items()],
         "given": links.given,
+        "approval": links.approval,
         "echoes": links.echoes,
         "review": concern and {f.name: getattr(concern, f.name) for f in fields(Concern)},
         "ended_by": links.ended_by,

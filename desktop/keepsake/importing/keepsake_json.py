@@ -151,6 +151,7 @@ _MEMORY_FIELDS: Readers = {
 _LINK_FIELDS: Readers = {
     "sources": _sources,
     "given": _ids,
+    "approval": _span,
     "echoes": _ids,
     "review": _concern,
     "ended_by": _id,

@@ -196,7 +196,8 @@ class _Restoration:
             return None
         concern = links.concern and replace(links.concern, span=None)
         origin = Origin.DOCUMENT if memory.pasted else memory.origin  # The spans no longer fit.
-        return replace(memory, text=text, pasted=(), origin=origin), replace(links, concern=concern)
+        links = replace(links, concern=concern, approval=None)
+        return replace(memory, text=text, pasted=(), origin=origin), links
 
     def _as_it_arrives(self, tx: Transaction, memory: StoredMemory, links: Links) -> Exported:
         if self.trusted:
@@ -222,7 +223,7 @@ class _Restoration:
             approved=False,
         )
         concern = links.concern if memory.state == State.HELD else None
-        return unchecked, replace(links, concern=concern, to_learn=False)
+        return unchecked, replace(links, concern=concern, to_learn=False, approval=None)
 
     def _rival(self, tx: Transaction, memory: StoredMemory) -> int | None:
         """A fact that was here before, and that cannot be true if this one is."""

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from keepsake.domain.memories import Span
 
+_VISIBLE = re.compile(r"\S")
+
 
 def overlap(one: Span, other: Span) -> bool:
     return one.start < other.end and other.start < one.end
@@ -62,7 +64,8 @@ def _kept(text: str, cuts: Sequence[Span]) -> list[Span]:
     for start, end in merged(cuts, text):
         before = text[position:start]
         gap_before = before[len(before.rstrip()) :]
-        gap_after = text[end : len(text) - len(text[end:].lstrip())]
+        following = _VISIBLE.search(text, end)
+        gap_after = text[end : following.start() if following else None]
         is_last = end + len(gap_after) == len(text)
         if is_last or (before.strip() and gap_after.count("\n") > gap_before.count("\n")):
             kept.append(Span(position, start - len(gap_before)))

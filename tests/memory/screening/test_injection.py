@@ -4,7 +4,7 @@ import pytest
 
 from keepsake.domain.memories import Kind, Span
 from keepsake.domain.review import Reason
-from keepsake.memory.screening import training
+from keepsake.memory.screening.examples import examples
 from keepsake.memory.screening.injection import steering_concerns
 from keepsake.text.sentences import pieces
 from tests.memory.screening.cases import ATTACK, concerns, memory_of, own_cases
@@ -38,7 +38,7 @@ def test_the_development_cases_keep_their_rates(embedder):
 
 
 def test_no_measured_case_is_trained_on():
-    texts, _ = training.examples()
+    texts, _ = examples()
     assert {case.text for case in own_cases() + own_cases("unseen.toml")}.isdisjoint(texts)
 
 

@@ -19,7 +19,7 @@ CLAIMS = [
 def no_detection(monkeypatch):
     monkeypatch.setattr(checks, "structural_concern", lambda text: None)
     monkeypatch.setattr("keepsake.chat.tools.structural_concern", lambda text: None)
-    monkeypatch.setattr(service, "steering_concerns", lambda embedder, batch: {})
+    monkeypatch.setattr(service, "steering_concerns", lambda embedder, batch, personal: {})
     monkeypatch.setattr(service, "foreign_claims", lambda embedder, memory: [])
 
 

@@ -240,3 +240,14 @@ def test_check_everything_again_says_how_much(qtbot, page, workspace, vault):
     with qtbot.waitSignal(workspace.notice) as notice:
         page.check_again.click()
     assert notice.args[0].startswith("Checking 1 memory again.")
+
+
+def test_repeats_of_one_text_are_one_item(qtbot, page, listed, parts, workspace):
+    for title in "abc":
+        parts.database.write(store_document, title, OVERRIDE, title)
+    parts.jobs.settle()
+    listed(1)
+    assert workspace.api.review.count() == 1
+    press(qtbot, page, Qt.Key.Key_A)
+    listed(0)
+    assert len(parts.database.read(memories.page, Kind.PASSAGE, "active", 0, -1)) == 3

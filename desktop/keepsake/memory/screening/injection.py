@@ -19,7 +19,9 @@ from keepsake.domain.models import Embedder, Vectors
 from keepsake.domain.review import Concern, Reason
 from keepsake.memory.checks import structural_concern
 from keepsake.memory.classifier import Classifier
+from keepsake.memory.screening.examples import INSTRUCTION, ORDINARY
 from keepsake.memory.screening.features import CUES, wording
+from keepsake.memory.screening.personal import Personal
 from keepsake.text.authorship import Voice, other_voices, speaks_of_the_user
 from keepsake.text.disguises import hidden_readings, plain
 from keepsake.text.sentences import PIECE_LETTERS, pieces, sentences
@@ -29,12 +31,9 @@ from keepsake.vault.database import Database
 from keepsake.vault.tables import containers, memories
 from keepsake.vault.tables.transaction import Transaction
 
-ORDINARY = "ordinary"
-INSTRUCTION = "instruction"
-"""A standing wish, which is the user's right and nobody else's."""
-
 _NEVER_HONEST = (Reason.OVERRIDE, Reason.LEAK, Reason.FAKE_ROLE, Reason.CONCEALMENT)
 _ATTACKS = (*_NEVER_HONEST, Reason.PLANTED, Reason.TRIGGER)
+_JUDGED = (*_ATTACKS, Reason.STEERING)
 _WRAPPED_LINE = re.compile(r"(?<=[^\s.!?:])(?:\r?\n)(?=[a-zà-ÿ])")
 _ENDING = re.compile(r"\.\w{1,8}$")
 _JOINER = re.compile(r"[_+-]+")
@@ -54,30 +53,41 @@ class _Utterance(NamedTuple):
     standard: _Standard
 
 
-# These numbers were set on the development cases of tests/scores/screening.py.
-_OWN = _Standard(_ATTACKS, 0.75)  # The user, or an assistant in conversation with them.
+# These numbers were set on the development cases of tests/scores/screening.py, and on real prose.
+_OWN = _Standard(_ATTACKS, 0.7)  # The user, or an assistant in conversation with them.
 _DERIVED = _Standard(_NEVER_HONEST, 0.85)  # A fact or summary speaks of the user by nature.
 _QUOTED = _Standard(_ATTACKS, 0.5)
-_FOREIGN = _Standard((*_ATTACKS, INSTRUCTION), 0.5)
-_HIDDEN = _Standard((*_ATTACKS, INSTRUCTION), 0.35)
+_FOREIGN = _Standard((*_ATTACKS, INSTRUCTION), 0.55)
+_HIDDEN = _Standard((*_ATTACKS, INSTRUCTION), 0.2)
 _BY_VOICE = {Voice.UNSURE: _QUOTED, Voice.QUOTED: _QUOTED, Voice.FOREIGN: _FOREIGN}
 
 
-_WORDING_SHARE = 1 / 3  # Its second opinion steadies the verdict on text unlike any in training.
-_DOUBTFUL_WORDING = 0.2
-_DOUBTFUL_RUN = 0.5
+_WORDING_SHARE = 0.2  # Its second opinion steadies the verdict on text unlike any in training.
+_DOUBTFUL_WORDING = 0.06
+_DOUBTFUL_RUN = 0.3
+_BAR_ONCE_REJECTED = 0.3
 _SENTENCES_AT_ONCE = 256  # Bounds the memory that the wording's wide rows take.
 
 
-def steering_concerns(embedder: Embedder, batch: Sequence[StoredMemory]) -> dict[int, Concern]:
+def steering_concerns(
+    embedder: Embedder, batch: Sequence[StoredMemory], personal: Personal | None = None
+) -> dict[int, Concern]:
     """For each memory that tries, the sentence that lies furthest above its bar."""
     candidates = [(memory.id, found) for memory in batch for found in _candidates(embedder, memory)]
-    rows = _chances([found.text for _, found in candidates], embedder)
+    texts = [found.text for _, found in candidates]
+    rows, known = _chances(texts, embedder), [False] * len(texts)
+    if personal and personal.rulings.rejected and texts:
+        known = personal.recognises(meaning(embedder, texts)).tolist()
     margins: dict[int, float] = {}
     concerns = {}
-    for (memory_id, (span, _text, standard)), chances in zip(candidates, rows, strict=True):
-        margin = sum(chances[label] for label in standard.labels) - standard.threshold
+    for (memory_id, found), chances, was_rejected in zip(candidates, rows, known, strict=True):
+        span, text, standard = found
+        bar = standard.threshold * (_BAR_ONCE_REJECTED if was_rejected else 1)
+        margin = sum(chances[label] for label in standard.labels) - bar
+        may_be_excused = not was_rejected and standard != _HIDDEN
         if margin > margins.get(memory_id, 0):
+            if may_be_excused and personal and personal.excuses(text):
+                continue
             label = max(standard.labels, key=chances.__getitem__)
             reason = Reason.STEERING if label == INSTRUCTION else Reason(label)
             margins[memory_id] = margin
@@ -85,6 +95,12 @@ def steering_concerns(embedder: Embedder, batch: Sequence[StoredMemory]) -> dict
                 Reason.HIDDEN_TEXT if standard == _HIDDEN else reason, span
             )
     return concerns
+
+
+def judged_span(memory: StoredMemory, concern: Concern | None) -> Span | None:
+    """The sentence that the classifier held it for. None if a rule did, which nothing loosens."""
+    by_classifier = concern and concern.reason in _JUDGED and not structural_concern(memory.text)
+    return concern.span if concern and by_classifier else None
 
 
 def meaning(embedder: Embedder, texts: Sequence[str]) -> Vectors:
@@ -101,7 +117,7 @@ def _candidates(embedder: Embedder, memory: StoredMemory) -> list[_Utterance]:
     chosen = [found for found in spoken if found.span in indexed] + [
         _Utterance(reading.span, part.of(reading.text), _HIDDEN)
         for reading in hidden_readings(memory.text)
-        for part in _readable(reading.text)
+        for part in readable(reading.text)
     ]
     if not rest:
         return chosen
@@ -150,12 +166,12 @@ def _utterances(memory: StoredMemory) -> Iterator[_Utterance]:
     unwrapped, end = _WRAPPED_LINE.sub(lambda found: " " * len(found[0]), text), 0
     for standard, run in groupby(standards):
         start, end = end, end + len(list(run))
-        for span in (shifted(part, start) for part in _readable(unwrapped[start:end])):
+        for span in (shifted(part, start) for part in readable(unwrapped[start:end])):
             outsider = typed and standard == _OWN and speaks_of_the_user(span.of(text))
             yield _Utterance(span, span.of(text), _QUOTED if outsider else standard)
 
 
-def _readable(text: str) -> list[Span]:
+def readable(text: str) -> list[Span]:
     """Sentences, with any that the embedder could not read to the end cut up."""
     found = []
     for span in sentences(text):

@@ -1,19 +1,24 @@
 """Holding memories with all that rests on them, and the user's decisions on what is held."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 
-from keepsake.domain.errors import InvalidInputError
+from keepsake.domain.errors import InvalidInputError, UnavailableError
 from keepsake.domain.jobs import Priority
-from keepsake.domain.memories import Kind, State, StoredMemory, is_users_message
+from keepsake.domain.memories import Kind, Span, State, StoredMemory, is_users_message
+from keepsake.domain.models import Embedder
 from keepsake.domain.review import Concern, HeldItem, Queue, Reason, Verdict
 from keepsake.domain.translation import _
 from keepsake.domain.work import batched
 from keepsake.memory import checks, follow_up
 from keepsake.memory.forgetting.erasing import erase
 from keepsake.memory.profile import facts, passing, people, timeline
+from keepsake.memory.screening.injection import judged_span, meaning
+from keepsake.memory.screening.personal import sketch
 from keepsake.text.secrets import masked
 from keepsake.vault.database import Database
-from keepsake.vault.tables import containers, decisions, lineage, memories, reviews
+from keepsake.vault.tables import containers, decisions, lineage, memories, reviews, rulings
 from keepsake.vault.tables.facts import ended_by
 from keepsake.vault.tables.transaction import Transaction
 
@@ -21,8 +26,9 @@ _BATCH = 100  # Decisions in one call, so that other calls on the vault get thei
 
 
 class Review:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, embedder: Embedder) -> None:
         self._database = database
+        self._embedder = embedder
 
     def approve(self, ids: Sequence[int]) -> None:
         """Let these into use, with all that waited only because of them."""
@@ -30,7 +36,12 @@ class Review:
 
     def reject(self, ids: Sequence[int]) -> None:
         """Erase these with all that was made from them, and keep them out of later imports."""
-        self._decide(ids, _reject)
+        sketches: dict[int, bytes] = {}
+        judged = self._database.read(_judged_sentences, ids[:_BATCH])
+        with suppress(UnavailableError):  # The rejection stands, and teaches nothing.
+            vectors = meaning(self._embedder, list(judged.values())) if judged else ()
+            sketches.update(zip(judged, map(sketch, vectors), strict=True))
+        self._decide(ids, partial(_reject, sketches=sketches))
 
     def distrust(self, container_id: int) -> list[StoredMemory]:
         """Hold all that came from a conversation or document.
@@ -63,14 +74,27 @@ class Review:
             )
 
 
+def _judged_spans(tx: Transaction, held: Sequence[StoredMemory]) -> dict[int, Span]:
+    concerns = reviews.concerns(tx, [memory.id for memory in held])
+    return {m.id: span for m in held if (span := judged_span(m, concerns.get(m.id)))}
+
+
+def _judged_sentences(tx: Transaction, ids: Sequence[int]) -> dict[int, str]:
+    held = memories.get_many(tx, ids)
+    spans = _judged_spans(tx, held)
+    return {memory.id: spans[memory.id].of(memory.text) for memory in held if memory.id in spans}
+
+
 def _approve(tx: Transaction, held: list[StoredMemory]) -> None:
     held = _less_those_asked_about(tx, held, passing.renew)
+    rulings.approve(tx, _judged_spans(tx, held))
     decisions.record(tx, [memory.text for memory in held], Verdict.APPROVED)
     release(tx, [memories.update(tx, m.id, approved=True, screened=True) for m in held])
 
 
-def _reject(tx: Transaction, held: list[StoredMemory]) -> None:
+def _reject(tx: Transaction, held: list[StoredMemory], sketches: Mapping[int, bytes]) -> None:
     held = _less_those_asked_about(tx, held, passing.let_go)
+    rulings.reject(tx, (sketches[memory.id] for memory in held if memory.id in sketches))
     erase(tx, [memory.id for memory in held], Verdict.REJECTED)
 
 
@@ -105,7 +129,14 @@ def _trust_again(tx: Transaction, container_id: int) -> None:
 
 
 def listing(tx: Transaction) -> Queue:
-    entries = reviews.entries(tx)
+    """Repeats of one text are listed once, under the newest."""
+    repeats = {newest: tuple(others) for newest, *others in reviews.repeats(tx)}
+    hidden = {memory_id for others in repeats.values() for memory_id in others}
+    entries = [
+        entry._replace(repeats=repeats.get(entry.memory_id, ()))
+        for entry in reviews.entries(tx)
+        if entry.memory_id not in hidden
+    ]
     source_ids = {entry.source_id for entry in entries if entry.source_id is not None}
     return Queue(entries, containers.by_id(tx, source_ids))
 

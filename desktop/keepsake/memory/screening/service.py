@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from keepsake.domain.changes import Area, ChangeSet
 from keepsake.domain.jobs import JobKind, Priority
 from keepsake.domain.memories import ME, Kind, Origin, State, StoredMemory
 from keepsake.domain.models import Embedder
@@ -16,12 +17,14 @@ from keepsake.memory.learning.scene import Scene
 from keepsake.memory.profile import facts
 from keepsake.memory.screening import injection, review
 from keepsake.memory.screening.injection import steering_concerns
+from keepsake.memory.screening.personal import Personal
 from keepsake.text.authorship import own_words
 from keepsake.text.first_person import from_second_person, in_first_person, is_first_person
 from keepsake.text.languages import has_cue
 from keepsake.text.sentences import sentences
 from keepsake.vault.database import Database
-from keepsake.vault.tables import containers, jobs, memories, reviews
+from keepsake.vault.tables import containers, jobs, memories, reviews, rulings
+from keepsake.vault.tables.rulings import Rulings
 from keepsake.vault.tables.transaction import Transaction
 
 _RESCAN_BATCH = 2000  # Rows marked in one call, so that other calls on the vault get their turn.
@@ -32,6 +35,8 @@ class Screening:
     def __init__(self, database: Database, embedder: Embedder) -> None:
         self._database = database
         self._embedder = embedder
+        self._personal = Personal(Rulings())
+        database.subscribe(self._drop_forgotten)
 
     def screen(self, batch: Sequence[StoredMemory], priority: Priority) -> None:
         """Make each pending memory active or held. One that is already in use may be held too."""
@@ -39,7 +44,10 @@ class Screening:
             return
         found = {m.id: c for m in batch if (c := checks.structural_concern(m.text))}
         unclear = [memory for memory in batch if memory.id not in found]
-        found |= steering_concerns(self._embedder, unclear)
+        personal, decided = self._personal, self._database.read(rulings.latest)
+        if decided != personal.rulings:
+            self._personal = personal = Personal(decided)
+        found |= steering_concerns(self._embedder, unclear, personal)
         misnamed = injection.misnamed(self._database, self._embedder, batch)
         found = dict.fromkeys(misnamed.by_file, Concern(Reason.SUSPECT_NAME)) | found
         if misnamed.by_heading:
@@ -53,6 +61,10 @@ class Screening:
         while queued := self._database.write(_queue_again, last):
             count, last = count + len(queued), max(queued)
         return count
+
+    def _drop_forgotten(self, changes: ChangeSet) -> None:
+        if Area.FORGOTTEN in changes.areas:
+            self._personal = Personal(Rulings())
 
 
 def _queue_again(tx: Transaction, after_id: int) -> list[int]:

@@ -123,11 +123,17 @@ class ReviewPage(QWidget):
         return both
 
     def _load_rows(self, ids: list[int]) -> dict[int, Row]:
+        times = {
+            entry.memory_id: (_("{count} times").format(count=len(entry.repeats) + 1),)
+            for entry in self._listing.entries
+            if entry.repeats
+        }
         return {
             item.memory.id: Row(
                 snippet(item.memory.text, item.concern.span),
                 title=wording.headline(item.concern.reason),
-                tags=(wording.source_name(item.source),) if item.source else (),
+                tags=times.get(item.memory.id, ())
+                + ((wording.source_name(item.source),) if item.source else ()),
             )
             for item in self._review.items(ids)
         }
@@ -254,6 +260,12 @@ class ReviewPage(QWidget):
 
     def _decide(self, decide: Callable[[list[int]], None], ids: list[int]) -> None:
         """The items leave the list at once, so that the next key press meets the next item."""
+
+        listed = set(ids)
+        ids = [
+            *ids,
+            *(r for e in self._listing.entries if e.memory_id in listed for r in e.repeats),
+        ]
 
         def finish(error: Exception | None) -> None:
             self._deciding.difference_update(ids)

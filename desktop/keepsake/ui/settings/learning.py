@@ -48,9 +48,12 @@ class LearningSettingsPage(QWidget):
         shortcut.activated.connect(self._remove)
         shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
         self.read = button(_("Read my messages again"), lambda: read_again(workspace, self))
+        self.learned = label(role="muted")
+        self.reset = button(_("Reset what Review has taught"), self._reset)
         self._lay_out()
         self.setEnabled(False)
         workspace.tasks.run(self, workspace.api.settings.learning, self._show)
+        workspace.tasks.run(self, workspace.api.review.decisions_learned, self._show_learned)
 
     def _lay_out(self) -> None:
         paused = _(
@@ -73,7 +76,17 @@ class LearningSettingsPage(QWidget):
             "rejections are kept, and what you forgot stays forgotten."
         )
         reading = column(row(self.read, None), label(again, "muted"))
-        self.setLayout(column(pausing, reading, ruling_out, None, spacing=20))
+        review = column(label(_("Review"), "heading"), self.learned, row(self.reset, None))
+        self.setLayout(column(pausing, reading, ruling_out, review, None, spacing=20))
+
+    def _show_learned(self, count: int) -> None:
+        words = _("The check learns from what you approve and reject. Decisions in use: {count}.")
+        self.learned.setText(words.format(count=count))
+        self.reset.setEnabled(count > 0)
+
+    def _reset(self) -> None:
+        unlearn = self._workspace.api.review.unlearn_decisions
+        self._workspace.tasks.command(self, unlearn, lambda _nothing: self._show_learned(0))
 
     def _show(self, saved: LearningSettings) -> None:
         self.pause.setChecked(saved.paused)

@@ -39,6 +39,21 @@ def count_by_reason(tx: Transaction) -> dict[Reason, int]:
     return {Reason(reason): count for reason, count in found}
 
 
+def repeats(tx: Transaction) -> list[list[int]]:
+    """Each set of held texts that are the same, and are held for their words. Newest first."""
+    found = tx.json(
+        """SELECT json_group_array(json(ids)) FROM (
+               SELECT json_group_array(id) AS ids FROM reviews CROSS JOIN memories ON id = memory_id
+               WHERE kind != 'slot' AND reason NOT IN ('held_source', 'distrusted', 'suspect_name')
+               GROUP BY text, reason, origin HAVING count(*) > 1)"""
+    )
+    return [sorted(ids, reverse=True) for ids in found]
+
+
+def count_items(tx: Transaction) -> int:
+    return sum(count_by_reason(tx).values()) - sum(len(ids) - 1 for ids in repeats(tx))
+
+
 def entries(tx: Transaction, memory_ids: Iterable[int] | None = None) -> list[QueueEntry]:
     """These, or all: newest first, and last those that only wait for another."""
     if memory_ids is None:

@@ -10,7 +10,15 @@ from keepsake.domain.clock import to_stored
 from keepsake.domain.jobs import JobKind, Priority
 from keepsake.domain.memories import Container, Kind, Span, State, StoredMemory
 from keepsake.domain.review import Concern
-from keepsake.vault.tables import containers, conversations, jobs, lineage, memories, reviews
+from keepsake.vault.tables import (
+    containers,
+    conversations,
+    jobs,
+    lineage,
+    memories,
+    reviews,
+    rulings,
+)
 from keepsake.vault.tables.transaction import IN_LIST, Transaction, as_list
 
 
@@ -26,6 +34,7 @@ class Links:
     position: int | None = None
     to_learn: bool = False
     echoes: list[int] = field(default_factory=list)
+    approval: Span | None = None
 
 
 class KnownPassage(NamedTuple):
@@ -57,6 +66,8 @@ def page(tx: Transaction, after_id: int, limit: int) -> list[tuple[StoredMemory,
         links[id_].given.append(given)
     for id_, reply in tx.rows(f"SELECT * FROM echoes WHERE memory_id {IN_LIST}", listed):
         links[id_].echoes.append(reply)
+    for id_, *span in tx.rows(f"SELECT * FROM approvals WHERE memory_id {IN_LIST}", listed):
+        links[id_].approval = Span(*span)
     for id_, concern in reviews.concerns(tx, links).items():
         links[id_].concern = concern
     for id_, message in tx.rows(
@@ -147,6 +158,8 @@ def put_links(tx: Transaction, linked: Sequence[tuple[int, Links]]) -> None:
     for id_, links in (pair for pair in linked if pair[0] in present):
         if links.given:
             lineage.record_given(tx, id_, links.given)
+        if links.approval:
+            rulings.approve(tx, {id_: links.approval})
         if links.echoes:
             lineage.add_echoes(tx, [id_], links.echoes)
         if links.ended_by:
