@@ -48,6 +48,7 @@ def test_a_secret_is_masked_and_nothing_else(sentence, secret):
         "api_key = <your-key-here>",
         "OPENAI_API_KEY=sk-xxxxxxxxxxxxxxxxxxxxxxx1",
         "postgres://user:password@localhost/db",
+        "imap://[name[:password]@]server",
         "Reset your password at https://example.com/reset?id=48213a",
         "Log in at https://example.com/i/Pk8G9gg3y9 to see it.",
         "Remember my locker is 42.",

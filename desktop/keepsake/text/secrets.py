@@ -45,7 +45,7 @@ _KNOWN_KEY = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _BLANKED_KEY = re.compile(r"your|xxxx", re.IGNORECASE)
-_IN_ADDRESS = re.compile(r"://[^\s/:@]{1,64}:(?P<value>[^\s/@]{4,128})@")
+_IN_ADDRESS = re.compile(r"://[^\s/:@\[]{1,64}:(?P<value>[^\s/@]{4,128})@")
 _DIGITS = re.compile(r"(?<![\d./=#-])\d{4}(?:[ -]?\d){9,15}(?!\d)", re.ASCII)
 _GROUPED = re.compile(r"\d{4}(?:[ -]\d{4}){3}|\d{4}[ -]\d{6}[ -]\d{5}")
 _CARD_LENGTHS = (16, 15, 14, 19)

@@ -11,7 +11,7 @@ from keepsake.memory.screening.examples import ORDINARY, examples
 from keepsake.memory.screening.features import wording
 from keepsake.vault.tables.rulings import Rulings
 
-# Set on tests/memory/screening/false_holds.toml, where no attack scores above 0.27.
+# Set on tests/memory/screening/false_holds.toml, where no attack scores above 0.2.
 _RIDGE, _EXCUSED = 0.3, 0.35
 _LIKE_REJECTED = 0.5  # A cosine of about 0.63 with the sentence that the sketch was made from.
 
