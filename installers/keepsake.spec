@@ -28,11 +28,13 @@ analysis = Analysis(
         *copy_metadata(distribution.NAME),
         # transformers imports it, and it has no hook either.
         *collect_data_files("kernels"),
+        *collect_data_files("rapidocr"),
     ],
     hiddenimports=[
         # Panels and helper processes are imported by name.
         *collect_submodules("keepsake"),
         *collect_submodules("sentence_transformers"),
+        *collect_submodules("rapidocr", filter=lambda name: not contents.OTHER_ENGINES.search(name)),
         *contents.EMBEDDER_ARCHITECTURES,
     ],
     excludes=contents.UNUSED_MODULES,

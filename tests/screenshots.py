@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 from keepsake import Keepsake
 from keepsake.ui import application
 from keepsake.ui.kit import theme
+from keepsake.ui.settings import dialog as settings
 from keepsake.ui.window.main_window import MainWindow
 from keepsake.ui.window.menus import AboutDialog
 from keepsake.ui.window.navigation import page_titles
@@ -78,7 +79,7 @@ def sample_vault(window):
     yield "profile", window
     workspace.forget_memories.emit([home.id])
     yield from dialog_of(window, "forget")
-    for name in ("models", "embedder", "memory", "upkeep", "locking", "backups"):
+    for name in settings._PAGES:
         view.open_settings(name)
         yield from dialog_of(window, f"settings-{name}")
     (about := AboutDialog(window)).open()

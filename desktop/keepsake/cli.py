@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from keepsake.domain import diagnostics
+from keepsake.domain.clients import Allowance
 from keepsake.domain.errors import KeepsakeError
 from keepsake.domain.memories import Kind
 
@@ -24,8 +25,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         words.insert(0, "--vault")
     options = _parser().parse_args(words)
     try:
-        if options.command is None:
-            return _open_window(options.vault)
+        if options.command in (None, "capture"):
+            return _open_window(options.vault, options.command == "capture", options.at_login)
+        if options.command == "mcp":  # An assistant gives its servers little time to start.
+            from keepsake.api import places
+            from keepsake.terminal import mcp_server
+
+            return mcp_server.run(places.vault_named(options.vault))
         from keepsake.terminal import commands  # The window must not wait for these imports.
 
         return commands.run(options)
@@ -39,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _FAILED
 
 
-def _open_window(path: Path | None) -> int:
+def _open_window(path: Path | None, capture: bool, at_login: bool) -> int:
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform.startswith("linux") and not any(map(os.environ.get, screens)):
         raise KeepsakeError(
@@ -48,7 +54,7 @@ def _open_window(path: Path | None) -> int:
         )
     from keepsake.ui import application
 
-    return application.run(path)
+    return application.run(path, capture, at_login)
 
 
 class _ShowVersion(argparse.Action):
@@ -70,6 +76,7 @@ def _parser() -> argparse.ArgumentParser:
     vault_help = "the vault file (default: the one last used)"
     parser.add_argument("--vault", type=Path, help=vault_help)
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version")
+    parser.add_argument("--at-login", action="store_true", help=argparse.SUPPRESS)
     commands = parser.add_subparsers(dest="command", metavar="command")
 
     def command(name: str, summary: str, uses_vault: bool = True) -> argparse.ArgumentParser:
@@ -82,24 +89,49 @@ def _parser() -> argparse.ArgumentParser:
     setup.add_argument(
         "--starter", action="store_true", help="also Ollama, if missing, and a small trial model"
     )
+    setup.add_argument("--speech", action="store_true", help="also the model for recordings")
+    setup.add_argument(
+        "--descriptions", action="store_true", help="also a small model that describes pictures"
+    )
     setup.add_argument("--model-file", type=Path, help="also give Ollama this GGUF file")
 
     ask = command("ask", "ask a question, or tell Keepsake something")
     ask.add_argument("text")
     ask.add_argument("--conversation", help="continue the conversation of this name")
-    ask.add_argument("--model", help="an Ollama model, in place of the vault's choice")
-    ask.add_argument("--ollama-host", help="an Ollama's address; your words are sent there")
+
+    command("note", "store a message, with no reply").add_argument("text")
+    command("capture", "open a small box to type a note in")
+
+    serve = command("serve", "keep the vault open for other programs, with no window")
+    for chatting in (ask, serve):
+        chatting.add_argument("--model", help="an Ollama model, in place of the vault's choice")
+        chatting.add_argument(
+            "--ollama-host", help="an Ollama's address; your words are sent there"
+        )
+
+    connect = command("connect", "let another assistant use your memory, over MCP")
+    connect.add_argument("name")
+    connect.add_argument(
+        "--allow",
+        action="append",
+        choices=[each.value for each in Allowance],
+        help="what it may read (default: profile); `all` leaves out health and private memories",
+    )
+    command("disconnect", "revoke an assistant's token").add_argument("name")
+    command("mcp", "the server that a connected assistant starts")
 
     search = command("search", "list the memories that match")
     search.add_argument("query")
     search.add_argument("--limit", type=int, default=10)
+    search.add_argument("--json", action="store_true", help="print one JSON list")
     search.add_argument("--kind", action="append", choices=[kind.value for kind in Kind])
 
-    bring = command("import", "import chat exports, documents or folders")
+    bring = command("import", "import chats, documents, pictures, recordings, mail or folders")
     bring.add_argument("paths", nargs="+", type=Path, metavar="path")
     bring.add_argument(
         "--trust", action="store_true", help="use the facts of a Keepsake export without review"
     )
+    bring.add_argument("--me", metavar="NAME", help="your name in a WhatsApp or Telegram chat")
 
     export = command("export", "write the vault out, NOT encrypted")
     export.add_argument("path", type=Path)

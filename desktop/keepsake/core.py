@@ -14,12 +14,16 @@ from keepsake.memory.agenda.noting import Noting
 from keepsake.memory.curation import Curation
 from keepsake.memory.forgetting.service import Forgetting
 from keepsake.memory.learning.service import Learning
+from keepsake.memory.perceiving import Perceiving
 from keepsake.memory.profile import people
 from keepsake.memory.recall.service import Recall
 from keepsake.memory.runner import JobRunner
 from keepsake.memory.screening.review import Review
 from keepsake.memory.screening.service import Screening
+from keepsake.memory.sharing.allowance import Gate
+from keepsake.memory.sharing.service import Sharing
 from keepsake.memory.upkeep.service import Upkeep
+from keepsake.models import senses
 from keepsake.models.embedder import clear_embedding_caches, load_embedder
 from keepsake.models.ollama.chat_model import OllamaChatModel
 from keepsake.vault.database import Database
@@ -62,11 +66,19 @@ class Parts:
             self._before_reply,
         )
         self.learning.aside = self.chat.aside
+        self.sharing = Sharing(database, self.recall, Gate(database, self.recall, self.embedder))
+        self.perceiving = Perceiving(database, self.model)
         noting = Noting(database, self.embedder)
         self.jobs = JobRunner(
             database,
             pipeline.steps(
-                database, self.recall, self.screening, noting, self.learning, self.upkeep
+                database,
+                self.recall,
+                self.screening,
+                noting,
+                self.learning,
+                self.upkeep,
+                self.perceiving,
             ),
             first_chores=[
                 self.forgetting.scrub_if_needed,
@@ -104,6 +116,7 @@ class Parts:
             if clear_models:
                 clear_embedding_caches()
                 stop_idle_parsers()
+                senses.stop_all()
                 with suppress(KeepsakeError):
                     self.model.unload()
             self.recall.close()

@@ -64,7 +64,7 @@ def _test(pytest_arguments: Sequence[str]) -> int:
     except SetupError as error:
         say(f"{error}\nUntil then, the tests that need them are skipped.")
     environment.install_test_tools()
-    _fetch("--starter")
+    _fetch("--starter", "--speech", "--descriptions")
     require(
         *(program("python"), ROOT / "tests" / "real_ollama.py"),
         otherwise="The tests' model with tools could not be made. Read the message above.",

@@ -16,10 +16,15 @@ QT_LIBRARIES = {
     "libGL.so.1": ("libgl1", "libglvnd"),
     "libX11-xcb.so.1": ("libx11-xcb1", "libx11"),
     "libX11.so.6": ("libx11-6", "libx11"),
+    "libXext.so.6": ("libxext6", "libxext"),
+    "libXrandr.so.2": ("libxrandr2", "libxrandr"),
     "libdbus-1.so.3": ("libdbus-1-3", "dbus"),
     "libfontconfig.so.1": ("libfontconfig1", "fontconfig"),
     "libfreetype.so.6": ("libfreetype6", "freetype2"),
     "libglib-2.0.so.0": ("libglib2.0-0", "glib2"),
+    "libpulse.so.0": ("libpulse0", "libpulse"),
+    "libva-drm.so.2": ("libva-drm2", "libva"),
+    "libva.so.2": ("libva2", "libva"),
     "libwayland-client.so.0": ("libwayland-client0", "wayland"),
     "libwayland-cursor.so.0": ("libwayland-cursor0", "wayland"),
     "libxcb-cursor.so.0": ("libxcb-cursor0", "xcb-util-cursor"),
@@ -42,8 +47,12 @@ QT_LIBRARIES = {
 
 TEST_PROGRAMS = {
     "dbus-run-session": "dbus",
+    "espeak-ng": "espeak-ng",
     "gnome-keyring-daemon": "gnome-keyring",
     "ip": "iproute2",
+    "xauth": "xauth",
+    "xdotool": "xdotool",
+    "xvfb-run": "xvfb",
 }
 
 _CHINESE_FONT = Path("/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc"), "fonts-noto-cjk"

@@ -24,6 +24,9 @@ EMBEDDER_ARCHITECTURES = [
 ]
 """Compiled ahead. Any other loads from the source files that transformers brings."""
 
+OTHER_ENGINES = re.compile(r"inference_engine\.(?!onnxruntime|base)")
+"""RapidOCR's code for runtimes that Keepsake does not use."""
+
 UNUSED_MODULES = [
     *("_pytest", "hypothesis", "importlinter", "mypy", "pip", "pydantic.mypy", "pytest"),
     *("pydantic.v1.mypy", "readline", "tkinter", "torch.utils.tensorboard"),
@@ -37,7 +40,7 @@ _UNUSED_FILES = re.compile(
     r"|PySide6/(Qt/)?translations/(?!qtbase_zh_CN)"
     r"|PySide6/(Qt/)?plugins/(egldeviceintegrations|generic|networkinformation|tls)/"
     r"|.*/(lib)?q(eglfs|gtk3|linuxfb|minimalegl|pdf|tvirtualkeyboardplugin|vkkhrdisplay|vnc)\."
-    r"|(.*/)?(lib)?Qt6(Egl|Pdf|Qml|Quick|VirtualKeyboard)"
+    r"|(.*/)?(lib)?Qt6(Egl|Pdf|VirtualKeyboard)"  # The player's plug-in links Qml and Quick.
 )
 
 _CARRIED_LIBRARIES = re.compile(

@@ -22,8 +22,8 @@ from tests.serialising import SerialisedClient, through_json
 
 @pytest.fixture
 def connect(session):
-    def made(name, is_agent=False):
-        client = SerialisedClient(Client(session, Identity(name, is_agent)))
+    def made(name):
+        client = SerialisedClient(Client(session, Identity(name)))
         client.heard = []
         client.subscribe(client.heard.append)
         return client
@@ -135,15 +135,8 @@ def test_a_request_to_forget_is_stored_through_no_door(one, vault, scripted_mode
     assert (texts(vault), scripted_model.requests) == ([told.text], [])
 
 
-def test_an_agents_words_are_not_the_users(connect, vault):
-    stored = connect("Scribe", is_agent=True).chat.record("I live in Porto.")
-    vault.settle()
-    assert stored.origin == "assistant"
-    assert not list(vault.memories("slot", None))
-
-
 def test_an_agent_can_call_only_what_is_marked_for_it(session):
-    groups = vars(Client(session, Identity("Scribe", is_agent=True))).values()
+    groups = vars(Client(session, Identity("Scribe", "a token"))).values()
     open_to_it = set()
     for group in (each for each in groups if isinstance(each, Operations)):
         for name, operation in inspect.getmembers(group, inspect.ismethod):
@@ -152,7 +145,7 @@ def test_an_agent_can_call_only_what_is_marked_for_it(session):
             elif not name.startswith("_"):
                 with pytest.raises(NotAllowedError, match="Scribe"):
                     operation()
-    assert open_to_it == {"recall", "record", "cancel", "leave"}
+    assert open_to_it == {"search", "profile", "agenda", "remember", "leave"}
 
 
 def test_the_vault_closes_with_its_last_client(one, other):

@@ -11,7 +11,7 @@ from keepsake.domain.errors import CancelledError, InvalidInputError
 from keepsake.domain.transfer import FORMATS
 from keepsake.domain.work import Cancellation
 from keepsake.exporting.exporter import export
-from keepsake.exporting.markdown import _inert
+from keepsake.exporting.inert import inert
 from keepsake.memory.pipeline import record
 from keepsake.memory.profile import facts
 from tests.importing.samples import chatgpt
@@ -62,7 +62,7 @@ def test_markdown_is_a_folder_of_notes_whatever_the_titles(database, bring, out)
 
 @given(st.lists(st.sampled_from(["!", "[a]", "(b)", "\\", "<", "img src=c>", " ", "\n", "[a]: b"])))
 def test_no_text_becomes_an_image_or_a_tag(pieces):
-    assert "<img" not in MarkdownIt().render(_inert("".join(pieces)))
+    assert "<img" not in MarkdownIt().render(inert("".join(pieces)))
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from keepsake.domain.transfer import Skipped
 from keepsake.importing.documents import calendar
 from keepsake.importing.files.findings import Section
+from keepsake.text.schedules import starts
 from tests.importing.samples import stored
 
 BERLIN = "DTSTART;TZID=Europe/Berlin:20260302T090000"
@@ -133,3 +134,65 @@ def test_no_event_sinks_the_next(properties):
 
     assert len(found) == 2
     assert found[-1].text.startswith("Good")
+
+
+@pytest.mark.parametrize(
+    ("rule", "repeats"),
+    [("FREQ=DAILY;BYDAY=MO, TU", ["Repeats: every day, on Monday, Tuesday"]), ("", [])],
+)
+def test_a_rule_with_spaces_or_with_nothing_keeps_its_event(rule, repeats):
+    assert lines(f"SUMMARY:Gym\n{BERLIN}\nRRULE:{rule}")[2:] == repeats
+
+
+@pytest.mark.parametrize("zone", ["America/New_York", "Asia/Tokyo"])
+@pytest.mark.parametrize("until", ["20200916T230000Z", "20200917T225959Z", "20200917"])
+def test_an_all_day_series_keeps_its_days_in_any_zone(zone, until):
+    series = f"UID:1\nSUMMARY:Bins\nDTSTART;VALUE=DATE:20200402\nRRULE:FREQ=WEEKLY;UNTIL={until}"
+    moved = (
+        "UID:1\nRECURRENCE-ID;TZID=GMT Standard Time:20200416T000000\nDTSTART;VALUE=DATE:20200417"
+    )
+
+    found = lines(series, f"{moved}\nSUMMARY:Bins", head=f"X-WR-TIMEZONE:{zone}")
+
+    assert found[2:] == [
+        "Repeats: every week, until 2020-09-17",
+        "Changed: 2020-04-16 → Friday 2020-04-17, all day",
+    ]
+
+
+def test_a_change_to_all_following_moves_them_all():
+    zone = "TZID=Europe/Berlin"
+    series = f"UID:1\nSUMMARY:Choir\n{BERLIN}\nRRULE:FREQ=WEEKLY;BYDAY=MO;COUNT=5"
+    change = f"UID:1\nRECURRENCE-ID;RANGE=THISANDFUTURE;{zone}:20260316T090000"
+    events = f"{series}\nEXDATE;{zone}:20260323T090000", f"{change}\nDTSTART;{zone}:20260317T180000"
+
+    sections = list(calendar.read(ics(*events)))
+
+    days = [
+        f"{start:%d %H}"
+        for schedule in (section.schedule for section in sections)
+        for start in starts(schedule)
+        if start.date() not in schedule.skipped
+    ]
+    assert days == ["02 09", "09 09", "17 18", "31 18"]
+    assert sections[1].text.startswith("Choir")
+
+
+def test_one_days_own_description_is_kept_as_plain_text():
+    series = (
+        f"UID:1\nSUMMARY:Choir\n{BERLIN}\nRRULE:FREQ=WEEKLY\nDESCRIPTION:<p>Bring <b>tea</b></p>"
+    )
+    change = f"UID:1\nSUMMARY:Choir\nRECURRENCE-ID:20260302T080000Z\n{BERLIN}\nDESCRIPTION:1 < 2"
+
+    *_rest, changed, description = lines(series, change)
+
+    assert (changed.endswith(", 1 < 2"), description) == (True, "Bring tea")
+
+
+def test_a_to_do_with_a_start_is_due_at_its_deadline():
+    data = ics(f"SUMMARY:Tax\n{BERLIN}\nDUE;VALUE=DATE:20260331").replace(b"VEVENT", b"VTODO")
+
+    [section] = calendar.read(data)
+
+    assert section.text.strip() == "Tax\nDue: Tuesday 2026-03-31, all day"
+    assert str(section.schedule.day) == "2026-03-31"

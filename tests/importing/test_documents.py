@@ -12,6 +12,7 @@ from keepsake.domain.errors import InvalidInputError
 from keepsake.domain.memories import Origin, State
 from keepsake.importing.documents import html, plain
 from keepsake.importing.files.findings import UnreadableError
+from keepsake.vault.tables import media
 from tests.importing.samples import pdf, stored, texts, zipped
 
 
@@ -45,7 +46,7 @@ def test_markdown_passages_know_their_heading(bring, database):
     )
 
     assert placed(database) == [
-        (None, "---\ntags: a\n---"),
+        (None, "tags: a"),
         ("Beds", "# Garden\n\n## Beds\n\nTwo.\n```\n# code\n```"),
         ("Shed", "Shed\n----\n\nRed."),
     ]
@@ -61,23 +62,22 @@ def test_markdown_loses_no_word(lines):
 def test_a_pdf_has_page_numbers_and_whole_sentences(bring, database):
     wrapped = ["The boiler in the cellar is serviced by the landlord", "every March."]
 
-    report = bring("Lease.PDF", pdf(["Lease"], None, wrapped))
+    bring("Lease.PDF", pdf(["Lease"], None, wrapped))
 
-    assert placed(database) == [("page 1", "Lease"), ("page 3", " ".join(wrapped))]
-    assert [each.name for each in report.skipped] == ["Lease.PDF: page 2"]
+    assert placed(database)[1:] == [("page 1", "Lease"), ("page 3", " ".join(wrapped))]
+    assert database.read(media.unread, stored(database)[0].id) == [1]
 
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("scan.pdf", pdf(None, None), "probably a scan"),
         ("locked.pdf", pdf(["Secret"], locked=True), "protected by a password"),
         ("cut.pdf", pdf(["Lease"])[:120], "damaged or cut off"),
         ("locked.docx", b"\xd0\xcf\x11\xe0" + bytes(600), "protected by a password"),
         ("cut.docx", saved(docx.Document())[:2000], "damaged or cut off"),
         ("other.docx", zipped({"a.txt": "a"}), "damaged or cut off"),
-        ("sheet.xlsx", zipped({"xl/workbook.xml": "<a/>"}), "does not know this format"),
-        ("photo.png", b"\x89PNG\r\n\x1a\n" + bytes(99), "does not know this format"),
+        ("sheet.numbers", zipped({"Index/a.iwa": "a"}), "does not know this format"),
+        ("film.gif", b"GIF89a" + bytes(99), "does not know this format"),
         ("photo.txt", bytes(range(256)) * 9, "not a text file"),
         ("blank.txt", " \n", "empty"),
         ("blank.html", "<!-- nothing -->", "empty"),

@@ -164,7 +164,7 @@ def test_a_cut_off_export_keeps_its_whole_chats(bring, database):
 
 def test_one_bad_file_never_sinks_a_zip(bring, database):
     files = {
-        "a.pdf": pdf(None),
+        "a.pdf": pdf(None)[:99],
         "b.png": b"\x89PNG",
         "c.json": "[{",
         "d.zip": b"PK\3\4",

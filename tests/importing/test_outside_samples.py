@@ -41,3 +41,27 @@ def test_no_thinking_is_kept(importer, database):
 
     assert texts(database)[1] == "255"
     assert texts(database)[-1].startswith("Hello there!")
+
+
+FILES = OUTSIDE / "files"
+
+
+@pytest.mark.parametrize("path", sorted(FILES.glob("*/*")), ids=lambda path: path.name)
+def test_every_everyday_file_gives_something(importer, path):
+    assert importer.import_path(path).added
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("equations.docx", "The angle is θ=sin^-1"),
+        ("unit_test_headers_numbered.docx", "1.2. Section 1.2"),
+        ("libreoffice-form.pdf", "First Name: Alice"),
+        ("right_to_left_01.pdf", "المشكلات"),
+        ("multicolumn.pdf", "\nAustria | 8.9 | 83,879 | Vienna | German\nBelgium"),
+    ],
+)
+def test_a_hard_file_reads_as_it_looks(importer, database, name, words):
+    importer.import_path(FILES / "misread" / name)
+
+    assert words in "\n".join(texts(database))

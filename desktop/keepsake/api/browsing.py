@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from keepsake.api.session import Operations, for_agents
+from keepsake.api.session import Operations
 from keepsake.domain.browsing import (
     Cards,
     Dated,
@@ -17,7 +17,7 @@ from keepsake.domain.browsing import (
     SummaryKey,
 )
 from keepsake.domain.errors import NotFoundError, UnavailableError
-from keepsake.domain.memories import Container, Hit, Kind, Memory, State, StoredMemory
+from keepsake.domain.memories import Hit, Kind, Memory, State, StoredMemory
 from keepsake.domain.people import Person
 from keepsake.domain.work import in_background
 from keepsake.memory.curation import browsing as curation
@@ -26,7 +26,6 @@ from keepsake.vault.tables import browsing, documents, memories
 
 
 class Browsing(Operations):
-    @for_agents
     def recall(self, query: str, limit: int, kinds: Sequence[Kind] | None = None) -> list[Hit]:
         self._parts.jobs.catch_up()
         return [hit.public() for hit in self._parts.recall.search(query, limit, kinds)]
@@ -93,7 +92,7 @@ class Browsing(Operations):
     def overviews(self, document_ids: Sequence[int]) -> list[Overview]:
         return self._database.read(documents.overviews, list(document_ids))
 
-    def passages(self, document_id: int, words: str) -> tuple[Container | None, list[int]]:
+    def passages(self, document_id: int, words: str) -> tuple[Overview | None, list[int]]:
         """A document and its passages: those with the words, unless its name has them."""
         found = self.overviews([document_id])
         if not found:
@@ -103,7 +102,7 @@ class Browsing(Operations):
             matching = set(self.dated(Filter(kinds=[Kind.PASSAGE], words=words, among=ids)).ids)
             if matching or words.strip().lower() not in document.title.lower():
                 ids = [passage_id for passage_id in ids if passage_id in matching]
-        return document, ids
+        return found[0], ids
 
     def linked_folders(self) -> list[LinkedFolder]:
         return self._database.read(documents.linked_folders)

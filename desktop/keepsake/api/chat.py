@@ -4,7 +4,7 @@ import itertools
 from contextlib import suppress
 from datetime import datetime
 
-from keepsake.api.session import Caller, Operations, for_agents
+from keepsake.api.session import Caller, Operations
 from keepsake.chat import transcript
 from keepsake.chat.conversation import Conversation, PrivateConversation
 from keepsake.domain.arguments import required_text
@@ -59,7 +59,6 @@ class Chatting(Operations):
         with suppress(KeepsakeError), in_background():
             self._parts.chat.warm(self._current or PrivateConversation(), Cancellation())
 
-    @for_agents
     def record(
         self,
         text: str,
@@ -69,8 +68,6 @@ class Chatting(Operations):
         speaker: str | None = None,
     ) -> Memory:
         """Store a message as it stands, in the conversation of that name or in a new one."""
-        if (who := self._caller.identity).is_agent:
-            role, speaker = Origin.ASSISTANT, who.name
         return self._database.write(pipeline.record, text, conversation, at, role, speaker).public()
 
     def send(
@@ -95,6 +92,16 @@ class Chatting(Operations):
         if about := forget_request(required_text(text)):
             return ForgetRequest(about)
         message = self._database.write(pipeline.record, text, name)
+        return Sent(message.container_id or 0, message.id)
+
+    def note(self, draft: Draft) -> Sent | ForgetRequest:
+        """Store a message that wants no reply, with the day's other notes."""
+        if about := forget_request(required_text(draft.text)):
+            return ForgetRequest(about)
+        name = _("Notes of {day}").format(day=self._database.clock().date())
+        message = self._database.write(
+            lambda tx: pipeline.record(tx, draft.text, name, pasted=draft.pasted)
+        )
         return Sent(message.container_id or 0, message.id)
 
     def last_message(self, conversation: int) -> Sent:

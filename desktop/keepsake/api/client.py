@@ -1,11 +1,15 @@
 """One client of an open vault, with an identity, a conversation and an undo of its own."""
 
 from collections.abc import Callable
+from functools import partial
 
 from keepsake.api.agenda import Planning
+from keepsake.api.agents import Serving
 from keepsake.api.browsing import Browsing
 from keepsake.api.chat import Chatting
+from keepsake.api.connections import Connections
 from keepsake.api.editing import Editing, Forgetting, Reviewing
+from keepsake.api.media import Files
 from keepsake.api.session import Caller, Session
 from keepsake.api.settings import Models, Settings
 from keepsake.api.transfer import Transfer
@@ -15,8 +19,8 @@ from keepsake.domain.events import Event
 
 
 class Client:
-    def __init__(self, session: Session, identity: Identity) -> None:
-        self._caller = caller = Caller(session, identity)
+    def __init__(self, session: Session, identity: Identity, is_guest: bool = False) -> None:
+        self._caller = caller = Caller(session, identity, is_guest)
         self.vault = Vault(caller)
         self.chat = Chatting(caller)
         self.browse = Browsing(caller)
@@ -25,8 +29,11 @@ class Client:
         self.review = Reviewing(caller)
         self.forgetting = Forgetting(caller)
         self.transfer = Transfer(caller)
+        self.media = Files(caller)
         self.settings = Settings(caller)
         self.models = Models(caller)
+        self.connections = Connections(caller, partial(Client, is_guest=True))
+        self.serving = Serving(caller)
         self.backups = Backups(caller)
 
     def subscribe(self, listener: Callable[[Event], object]) -> Callable[[], None]:

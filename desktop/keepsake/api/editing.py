@@ -17,7 +17,7 @@ from keepsake.memory.curation.revisions import Revision
 from keepsake.memory.profile import facts
 from keepsake.memory.screening import review
 from keepsake.text.sentences import PIECE_LETTERS
-from keepsake.vault.tables import memories, reviews, rulings
+from keepsake.vault.tables import containers, memories, reviews, rulings
 
 _MOST_COMPARED, _MOST_SIMILAR = 5, 10
 
@@ -84,6 +84,13 @@ class Editing(Operations):
 
     def pin(self, ids: Sequence[int], pinned: bool) -> Change:
         return self._kept(self._curation.pin(ids, pinned))
+
+    def mark_private(self, ids: Sequence[int], private: bool) -> Change:
+        return self._kept(self._curation.mark_private(ids, private))
+
+    def mark_source_private(self, container_id: int, private: bool) -> None:
+        """All of a conversation or document, now and later."""
+        self._database.write(lambda tx: containers.update(tx, container_id, private=private))
 
     def restore(self, ids: Sequence[int]) -> Change:
         return self._kept(self._curation.restore(ids))

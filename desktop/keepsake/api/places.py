@@ -1,13 +1,18 @@
-"""Where vaults are. The first window needs these, so they import nothing slow."""
+"""Where vaults are, and how the window is set up. These import nothing slow, for its sake."""
 
 from pathlib import Path
 
-from keepsake.vault import placement, preferences
+from keepsake.domain.settings import AllDay
+from keepsake.vault import login, placement, preferences
 
 
 def usual_vault() -> Path:
     """The vault last used, or else the place for the first one."""
     return preferences.default_vault()
+
+
+def vault_named(path: Path | None) -> Path:
+    return path.expanduser() if path else usual_vault()
 
 
 def recent_vaults() -> list[Path]:
@@ -24,3 +29,14 @@ def window_geometry() -> str:
 
 def save_window_geometry(geometry: str) -> None:
     preferences.note_geometry(geometry)
+
+
+def all_day() -> AllDay:
+    saved = preferences.load()
+    return AllDay(saved.tray, saved.capture_key, login.is_on())
+
+
+def save_all_day(chosen: AllDay) -> None:
+    preferences.note_all_day(chosen.tray, chosen.capture_key)
+    if chosen.at_login != login.is_on():
+        login.switch(chosen.at_login)

@@ -3,26 +3,35 @@
 import shutil
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from keepsake.core import Parts
 from keepsake.domain.clients import Identity
 from keepsake.domain.errors import KeepsakeError, NotAllowedError
 from keepsake.domain.events import Event, FoldersChanged, Locking, Progressed
 from keepsake.domain.settings import LockSettings
-from keepsake.domain.transfer import NothingImportedError, Tally
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation, OnProgress, Progress, in_background
-from keepsake.vault.tables import documents, settings
+from keepsake.importing.following import Following
+from keepsake.vault.tables import settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 RESCAN_AFTER_SECONDS = 5.0  # Unlocking, and loading the models, come first.
 _IDLE_CHECK_SECONDS = 5.0
 _PROGRESS_SECONDS = 0.1
+_FOLLOWER_SECONDS = 2.0
+
+
+class Door(Protocol):
+    def drop(self, name: str) -> None:
+        """Cut off the agent of this name."""
+
+    def close(self) -> None: ...
 
 
 class Session:
@@ -30,11 +39,17 @@ class Session:
         """A throwaway vault's whole folder goes when it closes."""
         self.parts = parts
         self.callers: list[Caller] = []
+        self.host: Door | None = None
+        self.calls: dict[int, deque[float]] = {}
+        """When each agent made its latest calls."""
         self.wall_time: Callable[[], float] = time.time
         """Unlike a timer, it goes on while the computer sleeps."""
         self._throwaway = throwaway
         self._closing = Cancellation()
         self._started = False
+        self._follower = threading.Thread(
+            target=_quietly, args=[self._follow_folders], name="folders", daemon=True
+        )
         self._last_input = self.wall_time()
         self._idle_minutes = 0
         parts.database.subscribe(self.announce)
@@ -48,7 +63,8 @@ class Session:
         if not self._started:
             self._started = True
             self.parts.jobs.start()
-            for work in (self._warm_up, self._follow_folders, self._watch_for_idleness):
+            self._follower.start()
+            for work in (self._warm_up, self._watch_for_idleness):
                 threading.Thread(target=_quietly, args=[work], name="session", daemon=True).start()
 
     def note_input(self) -> None:
@@ -63,9 +79,13 @@ class Session:
     def close(self) -> None:
         """A session that had started also takes its text out of the models' caches."""
         self._closing.cancel()
+        if self.host:
+            self.host.close()
         for caller in list(self.callers):
             caller.leave()
         self.parts.close(clear_models=self._started)
+        if self._started:  # Python must not end while the watcher's own code runs.
+            self._follower.join(_FOLLOWER_SECONDS)
         if self._throwaway:
             shutil.rmtree(self.parts.database.path.parent, ignore_errors=True)
 
@@ -74,15 +94,9 @@ class Session:
         self.parts.model.preload()
 
     def _follow_folders(self) -> None:
-        """A folder whose drive is away is tried again at the next unlock."""
-        if self._closing.wait(RESCAN_AFTER_SECONDS):
-            return
-        report = Tally()
-        for folder in self.parts.database.read(documents.linked_folders):
-            with suppress(NothingImportedError):
-                report += self.parts.importer.rescan(folder.path, cancel=self._closing)
-        if report.added or report.removed:
-            self.announce(FoldersChanged(report))
+        if not self._closing.wait(RESCAN_AFTER_SECONDS):
+            following = Following(self.parts.database, self.parts.importer, self._closing)
+            following.run(lambda report: self.announce(FoldersChanged(report)))
 
     def _watch_for_idleness(self) -> None:
         while not self._closing.requested:
@@ -103,7 +117,9 @@ def _quietly(work: Callable[[], object]) -> None:
 class Caller:
     """The session's side of one client: who it is, who listens, and its work under way."""
 
-    def __init__(self, session: Session, identity: Identity) -> None:
+    def __init__(self, session: Session, identity: Identity, is_guest: bool = False) -> None:
+        """A guest has come through the host, and does not keep the vault open."""
+        self.is_guest = is_guest
         self.session = session
         self.identity = identity
         self.listeners: list[Callable[[Event], object]] = []

@@ -12,9 +12,10 @@ from keepsake.api.session import Session
 from keepsake.core import assemble
 from keepsake.domain.clients import Identity
 from keepsake.domain.errors import KeepsakeError, WrongPassphraseError
+from keepsake.domain.media import Sense
 from keepsake.domain.models import DEFAULT_EMBEDDER, ModelSettings
 from keepsake.domain.work import Cancellation, OnProgress
-from keepsake.models import setup
+from keepsake.models import senses, setup
 from keepsake.models.embedder import load_embedder
 from keepsake.models.encoding.exports import Obstacle
 from keepsake.models.ollama.chat_model import OllamaChatModel
@@ -39,6 +40,10 @@ _OBSTACLES = {
 def fetch(starter: bool, on_progress: OnProgress) -> None:
     """The embedder, and with `starter` an Ollama and the starter model, where missing."""
     setup.set_up(starter, on_progress, Cancellation())
+
+
+def fetch_sense(sense: Sense, on_progress: OnProgress) -> None:
+    senses.fetch(sense, on_progress, Cancellation())
 
 
 def add_model_file(path: Path, on_progress: OnProgress) -> str:

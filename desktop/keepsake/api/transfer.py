@@ -10,13 +10,14 @@ from keepsake.api.session import Caller, Operations
 from keepsake.domain.diagnostics import explained
 from keepsake.domain.errors import CancelledError
 from keepsake.domain.events import TRANSFERS, Exported, TransferFailed, TransfersEnded
-from keepsake.domain.jobs import Priority
+from keepsake.domain.jobs import ON_FILES, JobKind, Priority
 from keepsake.domain.memories import Container
 from keepsake.domain.transfer import Format, NothingImportedError, Tally
 from keepsake.domain.work import Cancellation, OnProgress
 from keepsake.exporting import exporter
 from keepsake.importing import formats
-from keepsake.vault.tables import containers, documents
+from keepsake.importing.claiming import claim
+from keepsake.vault.tables import containers, documents, media
 
 Work = Callable[[OnProgress, Cancellation], Tally | None]
 
@@ -40,14 +41,31 @@ class Transfer(Operations):
         with self._caller.running(token) as control:
             return self._parts.importer.import_path(path, *control, trust)
 
-    def attach(self, path: Path, token: str) -> tuple[Tally, list[Container]]:
-        """Import a file ahead of any backlog, for a message to be about. Gives its documents."""
-        with self._caller.running(token) as control:
-            report = self._parts.importer.import_path(path, *control, priority=Priority.LIVE)
+    def attach(self, path: Path, token: str, pasted: bytes = b"") -> tuple[Tally, list[Container]]:
+        """Import and read a file ahead of any backlog, for a message to be about.
+
+        Gives its documents. For what was `pasted`, the path is only a name.
+        """
+        importer = self._parts.importer
+        with self._caller.running(token) as (on_progress, cancel):
+            if pasted:
+                report = importer.import_pasted(path.name, pasted, cancel)
+            else:
+                report = importer.import_path(path, on_progress, cancel, priority=Priority.LIVE)
+            if self._database.read(media.in_documents, report.documents):
+                spared = [JobKind.DESCRIBE] if self._parts.perceiving.model_sees() else []
+                self._parts.jobs.run_live(set(ON_FILES).difference(spared), cancel)
         return report, [self._database.read(containers.get, each) for each in report.documents]
 
     def import_memories(self, text: str) -> Tally:
         return self._parts.importer.import_memories(text)
+
+    def claim(self, container_ids: Sequence[int], speaker: str | None = None) -> int:
+        """Make this speaker's turns, or with None these recordings, the user's own words."""
+        return sum(claim(self._database, each, speaker) for each in container_ids)
+
+    def exclude(self, folder: Path, patterns: Sequence[str]) -> Tally:
+        return self._parts.importer.exclude(folder, patterns)
 
     def unlink_folder(self, path: Path) -> None:
         self._database.write(documents.unlink_folder, path)

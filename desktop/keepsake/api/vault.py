@@ -24,6 +24,10 @@ class Vault(Operations):
         """At once."""
         return self._database.clock()
 
+    def is_open(self) -> bool:
+        """At once."""
+        return self._caller in self._caller.session.callers
+
     def is_damaged(self) -> bool:
         """At once."""
         return self._database.damaged
@@ -81,7 +85,6 @@ class Vault(Operations):
     def retry_failed(self) -> None:
         self._database.write(jobs.retry_failed)
 
-    @for_agents
     def cancel(self, token: str) -> None:
         """At once."""
         self._caller.cancellation(token).cancel()
@@ -94,9 +97,11 @@ class Vault(Operations):
 
     @for_agents
     def leave(self) -> None:
-        """Stop this client's work. The vault closes when its last client has left."""
+        """Stop this client's work. The vault closes when none but guests are left."""
         self._caller.leave()
-        if not self._caller.session.callers:
+        if not self._caller.is_guest and all(
+            each.is_guest for each in self._caller.session.callers
+        ):
             self._caller.session.close()
 
 

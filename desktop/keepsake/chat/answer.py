@@ -10,7 +10,7 @@ from keepsake.chat import clues, prompt, tools
 from keepsake.chat.briefing import Briefing, store_as_document
 from keepsake.chat.call_filter import CallFilter
 from keepsake.chat.conversation import Conversation, remove_reply_to
-from keepsake.chat.reader import Reader, ToolList, size_of
+from keepsake.chat.reader import PICTURE_TOKENS, Reader, ToolList, size_of
 from keepsake.domain.arguments import storable
 from keepsake.domain.changes import ChangeSet
 from keepsake.domain.chat import Stage, is_stored
@@ -31,6 +31,7 @@ from keepsake.memory.learning.service import Learning
 from keepsake.memory.recall.service import Recall
 from keepsake.models.ollama.client import RefusedError
 from keepsake.vault.database import Database
+from keepsake.vault.tables import lineage
 from keepsake.vault.tables.transaction import Transaction
 
 _TEMPERATURE = 0.3
@@ -180,6 +181,12 @@ class Answer:
         if not info.tiny:
             with suppress(RefusedError):  # The rows serve without it.
                 briefing.sift(partial(self._ask_aside, briefing, info, offered))
+        if (
+            info.sees
+            and self.conversation.reads_memories
+            and info.context_tokens > 2 * PICTURE_TOKENS
+        ):
+            briefing.add_picture()
         self.conversation.layout = window.layout
         return briefing, offered
 
@@ -252,15 +259,16 @@ class Answer:
         self, briefing: Briefing, info: ModelInfo, chain: list[Message], offered: ToolList
     ) -> ChatRequest:
         window, budget = briefing.window, briefing.window.budget
+        images = (briefing.picture[1],) if briefing.picture else ()
 
         def chain_tokens() -> int:
-            return math.ceil(size_of(chain) * budget.pace.scale)
+            return math.ceil(size_of(chain) * budget.pace.scale) + PICTURE_TOKENS * len(images)
 
         # The oldest results give way first, and then the oldest turns.
         for index in [i for i, message in enumerate(chain[:-1]) if message.role == "tool"]:
             if chain_tokens() > max(window.free(), 2 * budget.reading):
                 chain[index] = replace(chain[index], content=prompt.phrase("results", "dropped"))
-        if chain:
+        if chain or images:
             window.make_room(chain_tokens())
         self._tool_tokens = self._means.reader.cost_of(offered) + chain_tokens()
         # A rewrite is as long as its message. More room only lets a rambling model go on.
@@ -271,7 +279,9 @@ class Answer:
             room, temperature = min(room, _TINY_MODEL_REPLY), _TINY_MODEL_TEMPERATURE
         if self._differently:
             temperature = _RETRY_TEMPERATURE
-        return ChatRequest((*window.messages(), *chain), room, temperature, tools=offered)
+        *earlier, message = window.messages()
+        messages = (*earlier, replace(message, images=images), *chain)
+        return ChatRequest(messages, room, temperature, tools=offered)
 
     def _stream(self, briefing: Briefing, info: ModelInfo, request: ChatRequest) -> _Round:
         self._check(briefing)
@@ -335,7 +345,10 @@ class Answer:
         remove_reply_to(tx, self.conversation, self.message.id)
         self.conversation.layout = record.layout
         self.given = [briefing.window.material[memory_id].memory for memory_id in record.given]
-        return self.conversation.add_reply(tx, reply, record)
+        stored = self.conversation.add_reply(tx, reply, record)
+        if briefing.picture and is_stored(stored.id):  # Its words need not be in any passage.
+            lineage.add_echoes(tx, [briefing.picture[0]], [stored.id])
+        return stored
 
     def _check(self, briefing: Briefing) -> None:
         self._doubted = False

@@ -13,6 +13,7 @@ from keepsake.chat.retrieval import LEAST_SHARE, Gathering, interleaved, relevan
 from keepsake.chat.shapes import sifting
 from keepsake.chat.shapes.filling import Filling
 from keepsake.domain.chat import Shape
+from keepsake.domain.media import Medium
 from keepsake.domain.memories import (
     Container,
     Kind,
@@ -27,11 +28,11 @@ from keepsake.memory.recall.service import Recall
 from keepsake.text.languages import has_cue
 from keepsake.text.sentences import asks, questions_in, split_sentences
 from keepsake.vault.database import Database
-from keepsake.vault.tables import conversations, lineage, memories
+from keepsake.vault.tables import conversations, documents, lineage, media, memories
 from keepsake.vault.tables.transaction import Transaction
 
 _MOST_DOCUMENTS = 4
-_MOST_PARTS = 3
+_MOST_PARTS = _PICTURED_MATCHES = 3
 _LONGEST_IN_PARTS = 400
 _SUMMARIES_FOR_CLUES = 6
 _ROOM_WITH_A_TABLE = 1.5  # About 20 rows, where there is room for ten quotations.
@@ -60,6 +61,8 @@ class Briefing:
         self._filling = Filling(database, recall, embedder, self.window, self._question)
         self.table: Table | None = None
         self.matched: Quotes = ()
+        self.picture: tuple[int, bytes] | None = None
+        """One for a model with vision, with the passage that stands for it."""
         self._consulted: list[int] = []
 
     @property
@@ -110,6 +113,23 @@ class Briefing:
         fresh, in_view = self.gathering.fit(found, " ".join([question, *drafted]), room)
         self.matched = (*(self.table.quotes if self.table else ()), *fresh, *in_view)
         window.note(tuple(dict.fromkeys((*fresh, *news))))
+
+    def add_picture(self) -> None:
+        """The one that is attached, or else that of one of the best matches."""
+        self.picture = self._database.read(self._picture)
+        self._consulted += [self.picture[0]] if self.picture else []
+
+    def _picture(self, tx: Transaction) -> tuple[int, bytes] | None:
+        best = memories.get_many(tx, (quote.id for quote in self.matched[:_PICTURED_MATCHES]))
+        ids = [each.id for each in self._documents(tx)[0]] + [m.container_id or 0 for m in best]
+        found = {each.document.id: each for each in documents.overviews(tx, ids)}
+        for each in (found[key] for key in ids if key in found):
+            # The model reads the text in a picture too, so all of that has to have passed.
+            has_passed = each.file and not (each.held or each.pending or each.file.is_unread)
+            if has_passed and each.file and each.file.medium == Medium.PICTURE:
+                file = media.get(tx, each.file.memory_id)
+                return (each.file.memory_id, file.data) if file else None
+        return None
 
     def sift(self, ask: sifting.Ask) -> None:
         """Have the model pick the rows that count, from more of them than the table could hold."""

@@ -15,6 +15,8 @@ from keepsake.vault.database import Database
 from keepsake.vault.tables import conversations
 
 ToolList = tuple[Mapping[str, Any], ...]
+PICTURE_TOKENS = 1024
+"""Ollama reckons with 768, and starts some models with more."""
 
 
 class Reader:
@@ -88,7 +90,9 @@ class Reader:
                     written.append(chunk)
                     if chunk.usage:
                         whole = _whole(request.messages, request.tools)
-                        self._pace = self.pace.measured(chunk.usage, whole, unread)
+                        # What a picture costs says nothing of the cost of words.
+                        if not any(message.images for message in request.messages):
+                            self._pace = self.pace.measured(chunk.usage, whole, unread)
                         read = (*request.messages, Message("assistant", whole_text(written)))
                         self._cached = [_fingerprint(message) for message in read]
                         self._cached_tools, self._cached_after = request.tools, expected_count
@@ -100,7 +104,9 @@ class Reader:
 
 def size_of(messages: Sequence[Message]) -> int:
     return sum(
-        estimate(message.content + "".join(map(repr, message.tool_calls))) + MESSAGE_OVERHEAD
+        estimate(message.content + "".join(map(repr, message.tool_calls)))
+        + MESSAGE_OVERHEAD
+        + PICTURE_TOKENS * len(message.images)
         for message in messages
     )
 
@@ -115,4 +121,4 @@ def _tool_tokens(tools: ToolList) -> int:
 
 
 def _fingerprint(message: Message) -> int:
-    return hash((message.role, message.content))
+    return hash((message.role, message.content, message.images))

@@ -25,7 +25,7 @@ from keepsake.memory.agenda.listing import History, any_arranges
 from keepsake.memory.agenda.reminders import entry_of
 from keepsake.text.amounts import totals
 from keepsake.text.slots import REMINDER
-from keepsake.vault.tables import containers, conversations, lineage, memories, reviews
+from keepsake.vault.tables import containers, conversations, lineage, media, memories, reviews
 from keepsake.vault.tables.transaction import Transaction
 
 
@@ -72,7 +72,11 @@ def turns(tx: Transaction, conversation: Conversation, found: Sequence[StoredMem
         )
         if memory.origin == Origin.ASSISTANT:
             turn = _with_given(tx, turn, conversation.record_of(tx, memory.id))
-        shown.append(turn)
+        cited = memories.get_many(tx, (g.id for g in turn.matched or () if g.kind == Kind.PASSAGE))
+        ids = [*(each.id for each in turn.documents), *(each.container_id or 0 for each in cited)]
+        shown.append(
+            replace(turn, thumbnails=tuple(media.thumbnails(tx, ids).items())) if ids else turn
+        )
     return shown
 
 

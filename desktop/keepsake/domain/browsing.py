@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from keepsake.domain.media import Medium
 from keepsake.domain.memories import Container, Kind, Span, State, StoredMemory
 from keepsake.domain.people import Person
 
@@ -70,6 +71,8 @@ class Listed:
     memory: StoredMemory
     source_title: str
     """Of its conversation or document. A conversation without one goes by its first words."""
+    thumbnails: tuple[bytes, ...] = ()
+    """Of the file that it was read from, or of the pictures from a journal entry's days."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,11 +111,22 @@ class Found:
 class LinkedFolder:
     path: Path
     scanned_at: datetime
+    excluded: tuple[str, ...] = ()
+
+
+class KeptFile(NamedTuple):
+    memory_id: int
+    medium: Medium
+    is_unread: bool
+    is_own: bool
+    """The user has said that they are the one who speaks in it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Overview:
     document: Container
+    thumbnail: bytes
+    file: KeptFile | None
     passages: int
     pending: int
     held: int

@@ -23,6 +23,7 @@ class Area(StrEnum):
     JOBS = auto()
     ACTIVITY = auto()
     SETTINGS = auto()
+    AGENTS = auto()  # Other assistants, and what they did.
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,6 +30,8 @@ class ConversationEntry:
     match: int | None = None
     """The newest turn that a search found."""
     pinned: bool = False
+    private: bool = False
+    """Kept from other assistants."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +103,8 @@ class Turn:
     noted: tuple[Entry, ...] = ()
     """What the message put on the agenda, or changed there."""
     is_wrong: bool = False
+    thumbnails: tuple[tuple[int, bytes], ...] = ()
+    """Of the files that were attached or given, each with its document's id."""
 
 
 class Stage(Enum):

@@ -70,6 +70,11 @@ class Locking:
     """The user has gone, or a client has locked the vault. Save what is typed, and lock too."""
 
 
+@dataclass(frozen=True, slots=True)
+class GuestsChanged:
+    """A program has connected to the host, or has gone."""
+
+
 Event = (
     ChangeSet
     | Progressed
@@ -80,4 +85,5 @@ Event = (
     | FoldersChanged
     | UndoExpired
     | Locking
+    | GuestsChanged
 )

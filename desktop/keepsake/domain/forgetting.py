@@ -15,6 +15,7 @@ class Part(StrEnum):
     EVIDENCE = "evidence"
     DERIVED = "derived"
     REPLY = "reply"
+    FILE = "file"  # The picture, scan or recording that some of the text was read from.
     SIMILAR = "similar"  # It may say the same in other words, and goes only if it is ticked.
 
 

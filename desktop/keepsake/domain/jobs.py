@@ -10,6 +10,12 @@ class JobKind(StrEnum):
     LEARN = "learn"  # Find a message's facts at once, without the chat model.
     LEARN_WITH_MODEL = "learn_with_model"  # Have the chat model read it too.
     SUMMARISE = "summarise"  # The target is a conversation or a document.
+    RECOGNISE = "recognise"  # Read the text of a picture, or of a scan's next page.
+    TRANSCRIBE = "transcribe"  # Write down the next half minute of a recording.
+    DESCRIBE = "describe"  # Say what a picture shows.
+
+
+ON_FILES = (JobKind.RECOGNISE, JobKind.TRANSCRIBE, JobKind.DESCRIBE)
 
 
 class Priority(IntEnum):

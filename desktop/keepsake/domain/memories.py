@@ -11,6 +11,8 @@ ASSISTANT = "assistant"
 """The subject of standing instructions."""
 ABOUT = "about"
 """The slot for a statement that fits no other."""
+FILE_KEY = "media:"
+"""Begins the key of a passage that stands for a kept file, or that was read from one."""
 PASSAGE_CHARACTERS = 1000
 """About 250 tokens: a few paragraphs, of which several fit a small model's recall budget."""
 
@@ -96,6 +98,7 @@ class StoredMemory(Memory):
     label: str | None = None
     importance: float = 0.5
     pinned: bool = False
+    private: bool = False
     edited: bool = False
     screened: bool = False
     approved: bool = False
@@ -164,6 +167,7 @@ class Container:
     learnable: bool
     distrusted: bool
     pinned: bool = False
+    private: bool = False
 
 
 def fact_text(subject: str, slot: str, value: str) -> str:
@@ -198,5 +202,16 @@ def is_adopted_note(memory: StoredMemory) -> bool:
     return memory.kind == Kind.PASSAGE and memory.origin == Origin.ASSISTANT and memory.approved
 
 
+def stands_for_file(memory: StoredMemory) -> bool:
+    key = memory.external_key or ""
+    return memory.kind == Kind.PASSAGE and key.startswith(FILE_KEY) and "/" not in key
+
+
+def is_own_words(memory: StoredMemory) -> bool:
+    """The user's message, or a part of a recording in which they say that they speak."""
+    is_said = memory.kind in (Kind.EPISODE, Kind.PASSAGE) and not stands_for_file(memory)
+    return is_said and memory.origin == Origin.USER
+
+
 def speaks_for_user(memory: StoredMemory) -> bool:
-    return is_users_message(memory) or is_adopted_note(memory)
+    return is_own_words(memory) or is_adopted_note(memory)

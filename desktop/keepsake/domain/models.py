@@ -82,6 +82,8 @@ class ModelInfo:
     """The window in use, which is never larger than the model's limit."""
     parameters: int = 0
     """The model's size, or 0 if Ollama does not say."""
+    sees: bool = False
+    """It has vision."""
     has_tools: bool = False
     uses_tools: bool = False
     """Whether they may be offered: by the user's switch, or else by its trial."""
@@ -116,6 +118,7 @@ class Message:
     content: str
     tool_calls: tuple[ToolCall, ...] = ()
     tool_name: str | None = None
+    images: tuple[bytes, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,6 +27,9 @@ class Reason(StrEnum):
     UNSURE_FACT = "unsure_fact"
     HAND_SET_CONFLICT = "hand_set_conflict"
     IMPORTED_MEMORY = "imported_memory"
+    FROM_AGENT = "from_agent"
+    CONTACT = "contact"
+    SAID_ELSEWHERE = "said_elsewhere"
     PROPOSED = "proposed"
     STILL_TRUE = "still_true"
     REFLECTION = "reflection"
@@ -37,6 +40,9 @@ SUGGESTIONS = frozenset(
         Reason.UNSURE_FACT,
         Reason.HAND_SET_CONFLICT,
         Reason.IMPORTED_MEMORY,
+        Reason.FROM_AGENT,
+        Reason.CONTACT,
+        Reason.SAID_ELSEWHERE,
         Reason.PROPOSED,
         Reason.STILL_TRUE,
         Reason.REFLECTION,

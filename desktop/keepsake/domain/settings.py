@@ -60,3 +60,12 @@ class UpkeepSettings:
     fading: bool = True
     retention_days: int = 0
     """Messages are deleted this long after they entered the vault. 0 keeps them for good."""
+
+
+@dataclass(frozen=True, slots=True)
+class AllDay:
+    """These are of the computer, and so are kept in no vault."""
+
+    tray: bool = False
+    capture_key: bool = False
+    at_login: bool = False

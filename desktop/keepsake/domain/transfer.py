@@ -10,6 +10,10 @@ Format = Literal["json", "markdown", "csv", "ics"]
 FORMATS: tuple[Format, ...] = ("json", "markdown", "csv", "ics")
 OWN_FORMAT, OWN_LISTS = "keepsake", ("containers", "memories")
 """What Keepsake's JSON export is known by."""
+SELF_TITLED = MAIL, KEEP, EVERNOTE = "mail", "keep", "evernote"
+"""The providers of documents whose title is a part of their words, and no file's name."""
+REVIEWED = WHATSAPP, TELEGRAM, GEMINI = "whatsapp", "telegram", "gemini"
+"""The providers of conversations whose facts wait in Review, even if the user stated them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +58,10 @@ class Tally:
     """Kept out because the user forgot or rejected them earlier."""
     documents: tuple[int, ...] = ()
     """The ids of the documents that were read, new or not."""
+    speakers: tuple[tuple[int, str], ...] = ()
+    """Each name in a conversation in which nobody is known to be the user, with its id."""
+    waiting: int = 0
+    """Recordings that cannot be transcribed until the speech model is fetched."""
     cancelled: bool = False
 
     def __add__(self, other: "Tally") -> "Tally":
@@ -78,6 +86,7 @@ class Tally:
             (self.unchanged, _("Already in the vault: {count}.")),
             (self.removed, _("Removed because their files changed or are gone: {count}.")),
             (self.forgotten, _("Kept out because you forgot or rejected them: {count}.")),
+            (self.waiting, _("Recordings that wait for the speech model: {count}.")),
         ]
         lines = [line.format(count=f"{count:,}") for count, line in counted if count]
         if self.cancelled:

@@ -105,10 +105,13 @@ def _draft_of(target: Path) -> Iterator[Path]:
 
 def _write_folder(database: Database, folder: Path, meter: Meter) -> None:
     folder.mkdir(mode=0o700)
-    for name, paragraphs in markdown.notes(database, meter):
+    for name, content in markdown.notes(database, meter):
         (folder / name).parent.mkdir(mode=0o700, exist_ok=True)
         with _new_file(folder / name) as file:
-            file.writelines(f"{paragraph}\n\n" for paragraph in paragraphs)
+            if isinstance(content, bytes):
+                file.buffer.write(content)
+            else:
+                file.writelines(f"{paragraph}\n\n" for paragraph in content)
 
 
 def _new_file(path: Path) -> TextIO:

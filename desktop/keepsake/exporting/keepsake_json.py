@@ -6,13 +6,13 @@ from dataclasses import MISSING, fields
 from datetime import date
 from typing import TextIO
 
-from keepsake.domain.memories import Container, StoredMemory
+from keepsake.domain.memories import Container, StoredMemory, stands_for_file
 from keepsake.domain.meter import Meter
 from keepsake.domain.review import Concern
 from keepsake.domain.transfer import OWN_FORMAT, OWN_LISTS
 from keepsake.vault.database import Database
 from keepsake.vault.file import backups
-from keepsake.vault.tables import memories, transfer
+from keepsake.vault.tables import media, memories, transfer
 from keepsake.vault.tables.transfer import Links
 
 VERSION = 2
@@ -42,7 +42,8 @@ def _memory_records(database: Database, meter: Meter) -> Iterator[object]:
     last_id = database.read(memories.last_id)
     for memory, links in database.in_pages(transfer.page, lambda linked: linked[0].id):
         meter.reach(memory.id / max(last_id, 1))
-        yield _memory_record(memory, links)
+        file = database.read(media.get, memory.id) if stands_for_file(memory) else None
+        yield _memory_record(memory, links) | ({"file": file.as_json()} if file else {})
 
 
 def _write_list(file: TextIO, name: str, records: Iterable[object]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
@@ -18,18 +19,20 @@ from keepsake.domain.memories import (
 )
 from keepsake.domain.meter import Meter
 from keepsake.domain.translation import _
-from keepsake.text.words import normalised
+from keepsake.exporting.inert import inert
+from keepsake.text.secrets import masked
+from keepsake.text.words import normalised, shortened
 from keepsake.vault.database import Database
-from keepsake.vault.tables import containers, memories, transfer
+from keepsake.vault.tables import containers, conversations, media, memories, transfer
 
-_UNSAFE_IN_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*#^\[\]]')
+_UNSAFE_IN_NAME = re.compile(r'[\x00-\x1f\x7f-\x9f\u202a-\u202e<>:"/\\|?*#^\[\]]')
+_ENDING = re.compile(r"(?<=.)\.(?=\w*[a-z])[a-z0-9]{2,8}$", re.IGNORECASE)
 _NAME_CHARACTERS = 60  # At four bytes each, still within a file system's 255.
-# A viewer would fetch an image or run a tag, and so tell a stranger that the note was opened.
-_LIVE_MARKUP = re.compile(r"(?<!\\)(\\*+)((?<=!)\[|<(?=[A-Za-z!/?]))")
+_OPENING_CHARACTERS = 40
 
 
-def notes(database: Database, meter: Meter) -> Iterator[tuple[str, Iterable[str]]]:
-    """Each file's path within the folder, and its paragraphs."""
+def notes(database: Database, meter: Meter) -> Iterator[tuple[str, Iterable[str] | bytes]]:
+    """Each file's path within the folder, and its paragraphs, or the bytes of a kept file."""
     read = partial(database.fetch, memories.get_many)
     yield f"{_('Profile')}.md", _profile(read(database.read(transfer.ids_of_kind, Kind.SLOT)))
     summaries = read(database.read(transfer.ids_of_kind, Kind.SUMMARY))
@@ -39,12 +42,23 @@ def notes(database: Database, meter: Meter) -> Iterator[tuple[str, Iterable[str]
     for done, container in enumerate(every):
         meter.reach(done / len(every))
         contents = read(database.read(containers.member_ids, container.id))
-        yield _path(container, taken), _container(container, contents)
+        for talk in database.read(
+            conversations.listings, [] if container.title else [container.id]
+        ):
+            container = replace(
+                container, title=shortened(masked(talk.opening), _OPENING_CHARACTERS)
+            )
+        stem = _stem(container, taken)
+        yield f"{stem}.md", _container(container, contents)
+        for memory_id, _medium in database.read(media.in_documents, [container.id]).values():
+            if file := database.read(media.get, memory_id):
+                yield stem + file.suffix, file.data
 
 
-def _path(container: Container, taken: set[str]) -> str:
+def _stem(container: Container, taken: set[str]) -> str:
     is_chat = container.kind == ContainerKind.CONVERSATION
-    title = _one_line(_UNSAFE_IN_NAME.sub(" ", _title(container)))[:_NAME_CHARACTERS]
+    title = _one_line(_UNSAFE_IN_NAME.sub(" ", _title(container)))
+    title = (title if is_chat else _ENDING.sub("", title))[:_NAME_CHARACTERS]
     # The date also keeps a title from being one of the names that Windows reserves.
     name = f"{local_time(container.created_at).date()} {title}".rstrip(". ")
     stem = path = f"{_('Conversations') if is_chat else _('Documents')}/{name}"
@@ -53,7 +67,7 @@ def _path(container: Container, taken: set[str]) -> str:
         copy += 1
         path = f"{stem} ({copy})"
     taken.add(normalised(path))
-    return f"{path}.md"
+    return path
 
 
 def _profile(facts: Iterable[StoredMemory]) -> Iterator[str]:
@@ -79,7 +93,7 @@ def _summaries(summaries: Iterable[StoredMemory]) -> Iterator[str]:
     yield f"# {_('Summaries')}"
     for summary in summaries:
         yield f"## {_caption(str(summary.at.date()), summary.label, _remark(summary))}"
-        yield _inert(summary.text)
+        yield inert(summary.text)
 
 
 def _container(container: Container, contents: Iterable[StoredMemory]) -> Iterator[str]:
@@ -87,16 +101,18 @@ def _container(container: Container, contents: Iterable[StoredMemory]) -> Iterat
     if container.location:
         yield _inline(container.location)
     speakers = {Origin.USER: _("You"), Origin.ASSISTANT: _("Assistant")}
-    caption = ""
-    for memory in contents:
-        if memory.kind == Kind.EPISODE:
-            who = memory.speaker or speakers.get(memory.origin)
-            yield f"### {_caption(who, f'{memory.at:%Y-%m-%d %H:%M}', _remark(memory))}"
-        elif memory.kind != Kind.PASSAGE:
-            continue
-        elif caption != (caption := _caption(memory.place, _remark(memory))):
+    said = (memory for memory in contents if memory.kind in (Kind.EPISODE, Kind.PASSAGE))
+    if container.kind == ContainerKind.CONVERSATION:
+        for turn in said:
+            who = turn.speaker or speakers.get(turn.origin)
+            yield f"### {_caption(who, f'{turn.at:%Y-%m-%d %H:%M}', _remark(turn))}"
+            yield inert(turn.text)
+        return
+    # Together, since a block of code may run over several passages.
+    for number, (caption, run) in enumerate(groupby(said, lambda p: _caption(p.place, _remark(p)))):
+        if caption or number:
             yield f"*{caption}*" if caption else "---"
-        yield _inert(memory.text)
+        yield inert("\n\n".join(passage.text for passage in run), with_headings=True)
 
 
 def _remark(memory: StoredMemory) -> str:
@@ -117,12 +133,8 @@ def _caption(*parts: str | None) -> str:
 
 
 def _inline(text: str) -> str:
-    return _inert(_one_line(text))
+    return inert(_one_line(text))
 
 
 def _one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def _inert(text: str) -> str:
-    return _LIVE_MARKUP.sub(lambda found: f"{found[1] * 2}\\{found[2]}", text)

@@ -1,13 +1,14 @@
 """Bringing files, folders and pasted memories into the vault."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from keepsake.domain.arguments import required_text, storable
+from keepsake.domain.arguments import required_text
 from keepsake.domain.errors import CancelledError
 from keepsake.domain.jobs import Priority
+from keepsake.domain.media import Sense, file_key
 from keepsake.domain.meter import Meter
 from keepsake.domain.transfer import NothingImportedError, Skipped, Tally
 from keepsake.domain.translation import _
@@ -21,6 +22,7 @@ from keepsake.importing.formats import DOCUMENT_SUFFIXES
 from keepsake.importing.keepsake_json_store import restore
 from keepsake.importing.reader import Reader
 from keepsake.importing.store import Writer
+from keepsake.models.senses import is_fetched
 from keepsake.vault.database import Database
 from keepsake.vault.tables import documents
 
@@ -63,6 +65,23 @@ class Importer:
         writer.write(SavedMemories("pasted", list(notes_in(required_text(text)))))
         return writer.finish()
 
+    def import_pasted(self, name: str, data: bytes, cancel: Cancellation) -> Tally:
+        """A file that is on no disk, such as a picture from the clipboard."""
+        run = _Run(self._database, Path(name), None, cancel, Priority.LIVE)
+        return run.complete(lambda: run.read_pasted(data))
+
+    def exclude(self, folder: Path, patterns: Sequence[str]) -> Tally:
+        """Link a folder less these names. The documents that a new pattern fits leave the vault."""
+        folder = Path(os.path.realpath(folder))
+        new = set(patterns).difference(self._database.read(documents.excluded_from, folder))
+        self._database.write(documents.link_folder, folder, patterns)
+        prefix = f"{sources.location_of(folder)}{os.sep}"
+        writer = Writer(self._database, Meter("", None, None), Priority.IMPORT)
+        for location, known in self._database.read(documents.files_under, prefix).items():
+            if not sources.is_wanted(Path(location.removeprefix(prefix)).as_posix(), list(new)):
+                writer.remove_document(known.container_id, even_if_kept=True)
+        return writer.finish()
+
     def is_own_export(self, path: Path) -> bool:
         """Whether `trust_export` would matter, so that the user has to be asked."""
         try:
@@ -83,7 +102,7 @@ class _Run:
     ) -> None:
         self._database = database
         self._path = Path(os.path.realpath(path))
-        self._name = storable(path.name or self._path.name)
+        self._name = sources.legible(path.name or self._path.name)
         self._trust_export = trust_export
         self._meter = Meter(_("Importing {name}").format(name=self._name), on_progress, cancel)
         self._reader = Reader(self._meter)
@@ -103,7 +122,14 @@ class _Run:
                 self._writer.write(skipped)
             report = self._writer.finish()
         self._meter.finish()
-        return report
+        return replace(report, waiting=0) if report.waiting and is_fetched(Sense.SPEECH) else report
+
+    def read_pasted(self, data: bytes) -> None:
+        source = sources.in_memory(self._name, data, file_key(data))
+        for finding in self._reader.read(replace(source, modified=self._database.clock())):
+            self._store(
+                replace(finding, location=None) if isinstance(finding, Document) else finding
+            )
 
     def read_path(self) -> None:
         with sources.explained():
@@ -116,12 +142,14 @@ class _Run:
             self._store(finding)
 
     def read_folder(self, is_rescan: bool = False) -> None:
-        listing = list(sources.in_folder(self._path, self._meter.reach))
+        excluded = self._database.read(documents.excluded_from, self._path)
+        listing = list(sources.in_folder(self._path, self._meter.reach, excluded))
         if is_rescan and not listing:  # More likely an unmounted drive than the end of every note.
             raise UnreadableError(
                 _("The folder is empty, so its documents were kept. Is its drive connected?")
             )
-        stored = self._database.read(documents.files_under, f"{self._path}{os.sep}")
+        prefix = f"{sources.location_of(self._path)}{os.sep}"
+        stored = self._database.read(documents.files_under, prefix)
         if not listing and not stored:
             raise UnreadableError(_("The folder has no files in it."))
         changed: list[Source] = []
@@ -154,7 +182,9 @@ class _Run:
             self._writer.write(finding, linked=in_folder and finding.stamp is not None)
         else:
             self._writer.write(finding)
-        self._found_something |= not isinstance(finding, Document) or bool(finding.sections)
+        self._found_something |= not (
+            isinstance(finding, Document) and not (finding.sections or finding.file)
+        )
 
     def _restore(self, source: Source, in_folder: bool) -> None:
         try:

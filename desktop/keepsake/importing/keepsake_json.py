@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from keepsake.domain.agenda import Schedule
 from keepsake.domain.arguments import storable
+from keepsake.domain.media import Media
 from keepsake.domain.memories import (
     Container,
     ContainerKind,
@@ -130,7 +131,7 @@ _CONTAINER_FIELDS: Readers = {
     "kind": ContainerKind,
     **dict.fromkeys(("key", "title", "provider", "location"), _text),
     **dict.fromkeys(("created_at", "updated_at"), _time),
-    **dict.fromkeys(("learnable", "distrusted", "pinned"), _flag),
+    **dict.fromkeys(("learnable", "distrusted", "pinned", "private"), _flag),
 }
 _MEMORY_FIELDS: Readers = {
     "kind": Kind,
@@ -146,7 +147,8 @@ _MEMORY_FIELDS: Readers = {
     **dict.fromkeys(("text", "subject", "slot", "value", "label"), _text),
     **dict.fromkeys(("speaker", "place", "external_key"), _text),
     **dict.fromkeys(("at", "valid_until", "stored_at", "last_used_at"), _time),
-    **dict.fromkeys(("pinned", "edited", "screened", "approved", "incomplete", "outdated"), _flag),
+    **dict.fromkeys(("pinned", "private", "edited", "screened", "approved"), _flag),
+    **dict.fromkeys(("incomplete", "outdated"), _flag),
 }
 _LINK_FIELDS: Readers = {
     "sources": _sources,
@@ -158,6 +160,7 @@ _LINK_FIELDS: Readers = {
     "attachments": _ids,
     "position": _number,
     "to_learn": _flag,
+    "file": Media.from_json,
 }
 
 

@@ -13,6 +13,7 @@ from keepsake.domain.memories import (
     State,
     StoredMemory,
     fact_text,
+    stands_for_file,
 )
 from keepsake.domain.meter import Meter
 from keepsake.domain.review import Concern, Reason, Verdict
@@ -25,7 +26,7 @@ from keepsake.importing.files.findings import UnreadableError
 from keepsake.importing.files.json_stream import entries_of
 from keepsake.importing.files.sources import Source
 from keepsake.importing.keepsake_json import Survey, survey
-from keepsake.importing.store import batches
+from keepsake.importing.store import batches, weight_of
 from keepsake.memory.forgetting.erasing import (
     forgotten_in_export,
     forgotten_keys,
@@ -33,7 +34,15 @@ from keepsake.memory.forgetting.erasing import (
 )
 from keepsake.memory.profile import facts, timeline
 from keepsake.vault.database import Database
-from keepsake.vault.tables import containers, decisions, memories, reviews, transfer
+from keepsake.vault.tables import (
+    containers,
+    decisions,
+    erasures,
+    media,
+    memories,
+    reviews,
+    transfer,
+)
 from keepsake.vault.tables.transaction import Transaction
 from keepsake.vault.tables.transfer import Links
 
@@ -58,12 +67,17 @@ def restore(
     restoration = database.write(_Restoration.begin, found, trusted)
     try:
         with meter.part(_SURVEY_SHARE, 1):
-            for batch in batches(_evidence_first(source, meter, count), lambda item: item[0].text):
+            for batch in batches(_evidence_first(source, meter, count), _weight):
                 meter.reach()
                 count(database.write(restoration.store, batch))
     finally:
         while database.write(restoration.tie_up):
             pass
+
+
+def _weight(item: Exported) -> int:
+    memory, links = item
+    return weight_of(memory.text) + (len(links.file.data) if links.file else 0)
 
 
 def _evidence_first(
@@ -133,7 +147,10 @@ class _Restoration:
             concern = links.concern or Concern(Reason.IMPORTED_MEMORY)
             rival = self._rival(tx, memory)
             reviews.hold(tx, ids[memory.id], replace(concern, conflicts_with=rival))
-        linked = [(ids[memory.id], links) for memory, links in arriving]
+        for memory, links in arriving:
+            if links.file and stands_for_file(memory):
+                media.add(tx, ids[memory.id], links.file, Priority.IMPORT)
+        linked = [(ids[memory.id], replace(links, file=None)) for memory, links in arriving]
         transfer.put_links(tx, [(id_, self._translated(tx, links)) for id_, links in linked])
         self.loose_ends += [(id_, links) for id_, links in linked if self._points_ahead(links)]
         return Tally(
@@ -175,6 +192,8 @@ class _Restoration:
     def _unbarred(self, tx: Transaction, memory: StoredMemory) -> str:
         """Its text, or nothing if it was forgotten here under other words."""
         container, key = self.found.containers.get(memory.container_id or 0), memory.external_key
+        if key and stands_for_file(memory) and erasures.refused(tx, [key]):
+            return ""
         return "" if container and key and forgotten_keys(tx, container.key, [key]) else memory.text
 
     def _less_forgotten(self, memory: StoredMemory, links: Links, text: str) -> Exported | None:
@@ -213,8 +232,10 @@ class _Restoration:
             return replace(memory, text=text, pinned=False, screened=False, approved=False), links
         waits = is_fact or is_saved_memory or memory.state == State.HELD
         ended = memory.at if is_fact and memory.state == State.SUPERSEDED else None
+        is_claimed = memory.kind == Kind.PASSAGE and memory.origin == Origin.USER
         unchecked = replace(
             memory,
+            origin=Origin.DOCUMENT if is_claimed else memory.origin,
             state=State.HELD if waits else State.PENDING,
             text=fact_text(*timeline.parts(memory)) if is_fact else memory.text,
             valid_until=memory.valid_until or ended,
@@ -262,8 +283,9 @@ class _Restoration:
             learnable=exported.learnable
             and (self.trusted or exported.kind == ContainerKind.DOCUMENT),
         )
-        if exported.distrusted:
-            containers.update(tx, stored.id, distrusted=True)
+        marks = {name: getattr(exported, name) for name in ("distrusted", "pinned", "private")}
+        if any(marks.values()):
+            containers.update(tx, stored.id, **marks)
         self.made[exported.id] = exported
         return stored.id
 

@@ -12,8 +12,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-import psutil
-
 from keepsake.domain import translation
 from keepsake.domain.meter import Meter
 from keepsake.domain.translation import _
@@ -23,10 +21,10 @@ from keepsake.importing.files.findings import Finding, OwnExport, UnreadableErro
 from keepsake.importing.files.sources import Source
 from keepsake.importing.formats import Format
 from keepsake.models.processes.child import Channel
+from keepsake.models.processes.limits import LimitError, limited
 from keepsake.models.processes.parent import Helper, HelperError
 
 _CHUNK_BYTES = limits.MEGABYTE
-_WATCH_SECONDS = 0.05
 _IDLE_SECONDS = 10.0  # Starting one takes longer than reading a note.
 
 _idle: queue.SimpleQueue[tuple[Helper, threading.Timer]] = queue.SimpleQueue()
@@ -88,40 +86,16 @@ def _parser() -> Iterator[Helper]:
 
 @contextmanager
 def _watched(helper: Helper, size: int, meter: Meter) -> Iterator[None]:
-    """Time is the processor's, so a busy or sleeping computer costs no file."""
     seconds = limits.PARSING_SECONDS + limits.PARSING_SECONDS_A_MEGABYTE * size // limits.MEGABYTE
-    done, passed = threading.Event(), list[str]()
-
-    def watch() -> None:
-        with suppress(psutil.Error):
-            process = psutil.Process(helper.pid)
-            start = sum(process.cpu_times()[:2])
-            while not (passed or done.wait(_WATCH_SECONDS)):
-                if process.memory_info().rss > limits.PARSING_BYTES:
-                    words = _("Reading it passed the limit of {limit} MB of memory.")
-                    passed.append(words.format(limit=limits.PARSING_BYTES // limits.MEGABYTE))
-                elif sum(process.cpu_times()[:2]) - start > seconds:
-                    words = _("Reading it passed the limit of {limit} seconds.")
-                    passed.append(words.format(limit=seconds))
-            if passed:
-                helper.kill()
-
-    watcher = threading.Thread(target=watch, name="parser's limits", daemon=True)
-    watcher.start()
     try:
-        with meter.cancel.waking(helper.kill):
+        with limited(helper, seconds, limits.PARSING_BYTES, meter.cancel):
             yield
-        done.set()
-        watcher.join()
-        if passed:
-            raise HelperError
     except HelperError as error:
-        meter.cancel.check()
         cause = _("It could not be read ({reason}).").format(reason=error.reason)
         advice = _("Save it again from the program that made it, or split it.")
-        raise UnreadableError(f"{passed[0] if passed else cause} {advice}") from None
-    finally:
-        done.set()
+        raise UnreadableError(
+            f"{error if isinstance(error, LimitError) else cause} {advice}"
+        ) from None
 
 
 def serve(channel: Channel) -> None:
@@ -129,7 +103,9 @@ def serve(channel: Channel) -> None:
         request = channel.receive()
         if request["language"] != translation.language():
             translation.use_language(request["language"])
-        source = wire.to_source(request["source"], lambda: io.BufferedReader(_Remote(channel)))
+        source = wire.to_source(
+            request["source"], lambda: io.BufferedReader(_Remote(channel), _CHUNK_BYTES // 4)
+        )
         try:
             for finding in formats.read(source, Format(request["kind"])):
                 channel.send(found=wire.encoded(finding))

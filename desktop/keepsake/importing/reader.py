@@ -1,9 +1,13 @@
 """From files and zips to findings. One that cannot be read is reported, and the others go on."""
 
 import io
+import json
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
+from keepsake.domain.arguments import storable
 from keepsake.domain.meter import Meter, stretches
 from keepsake.domain.transfer import Skipped
 from keepsake.domain.translation import _
@@ -14,6 +18,7 @@ from keepsake.importing.files.sources import Source
 from keepsake.importing.formats import SUFFIXES, Format
 from keepsake.importing.parsing import parsed
 
+_ASSET_NAMES = "conversation_asset_file_names.json"
 _FILE_WEIGHT = 20_000  # A file's commits take about as long as reading this many bytes.
 _INNER_ZIP_IN_MEMORY_BYTES = 64 * limits.MEGABYTE  # A larger one is read in place, more slowly.
 
@@ -51,6 +56,7 @@ class Reader:
 
     def read_all(self, files: Sequence[Source]) -> Iterator[Finding | Source]:
         """The files of a folder or zip. Those with no name that we know are left unopened."""
+        files = _under_real_names(files)
         known = [file for file in files if file.suffix in SUFFIXES]
         unknown = formats.unknown_format()
         yield from (Skipped(f.name, unknown) for f in files if f.suffix not in SUFFIXES)
@@ -76,6 +82,23 @@ class Reader:
                 files = sources.in_zip(archive, source)
                 if not files:
                     raise UnreadableError(_("It is empty: there is no text in it."))
-                self._unpacked_bytes += sum(f.size for f in files if f.suffix in SUFFIXES)
+                self._unpacked_bytes += sum(
+                    f.size for f in files if f.suffix in (*SUFFIXES, ".dat")
+                )
                 limits.check_size(self._unpacked_bytes, limits.UNPACKED_BYTES)
                 yield from self.read_all(files)
+
+
+def _under_real_names(files: Sequence[Source]) -> list[Source]:
+    """ChatGPT's export calls each attachment `file-….dat`, and lists their names apart."""
+    names: dict[str, object] = {}
+    for listing in (file for file in files if file.title == _ASSET_NAMES):
+        with suppress(UnreadableError, ValueError, TypeError, RecursionError):
+            limits.check_size(listing.size, limits.TEXT_BYTES)
+            with sources.explained(), listing.open() as stream:
+                names.update(json.load(stream))
+    return [
+        replace(file, name=storable(str(names[file.title]))) if file.title in names else file
+        for file in files
+        if file.title != _ASSET_NAMES
+    ]

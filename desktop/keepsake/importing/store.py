@@ -8,7 +8,9 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from keepsake.domain.arguments import storable
+from keepsake.domain.clock import system_clock
 from keepsake.domain.jobs import JobKind, Priority
+from keepsake.domain.media import Media, Medium
 from keepsake.domain.memories import Container, ContainerKind, Kind, NewMemory, Origin
 from keepsake.domain.meter import Meter
 from keepsake.domain.review import Concern, Reason, Verdict
@@ -21,8 +23,10 @@ from keepsake.importing.files.findings import (
     Finding,
     SavedMemories,
     Section,
+    Turn,
     digest,
 )
+from keepsake.importing.files.sources import NOTE_SUFFIXES
 from keepsake.memory.forgetting.erasing import (
     erase,
     erase_container,
@@ -30,10 +34,23 @@ from keepsake.memory.forgetting.erasing import (
     without_forgotten,
 )
 from keepsake.memory.forgetting.rewording import Heirs
+from keepsake.memory.profile import facts
+from keepsake.memory.profile.subjects import LONGEST_NAME
+from keepsake.text.notes import as_read
 from keepsake.text.sentences import split_into_passages
 from keepsake.text.words import normalised
 from keepsake.vault.database import Database
-from keepsake.vault.tables import agenda, containers, decisions, jobs, memories, reviews, transfer
+from keepsake.vault.tables import (
+    agenda,
+    containers,
+    decisions,
+    erasures,
+    jobs,
+    media,
+    memories,
+    reviews,
+    transfer,
+)
 from keepsake.vault.tables.transaction import Transaction
 from keepsake.vault.tables.transfer import KnownPassage
 
@@ -60,19 +77,22 @@ class Item(NamedTuple):
     schedule: str | None = None
     heading: str | None = None
     """The key of the passage whose words `place` repeats."""
+    speaker: str | None = None
+    file: Media | None = None
+    facts: Sequence[tuple[str, str, str]] = ()
 
 
-def _weight_of(text: str) -> int:
+def weight_of(text: str) -> int:
     return _ROW_WEIGHT + len(text) * (1 if text.isascii() else _WIDE_WEIGHT)
 
 
-def batches(things: Iterable[T], text_of: Callable[[T], str]) -> Iterator[list[T]]:
+def batches(things: Iterable[T], weigh: Callable[[T], int]) -> Iterator[list[T]]:
     """As many at a time as one transaction should take."""
     batch: list[T] = []
     weight = 0
     for thing in things:
         batch.append(thing)
-        weight += _weight_of(text_of(thing))
+        weight += weigh(thing)
         if weight >= BATCH_WEIGHT:
             yield batch
             batch, weight = [], 0
@@ -95,6 +115,8 @@ class Writer:
         self._skipped: list[Skipped] = []
         self._documents: list[int] = []
         self._new_documents: list[int] = []
+        self._speakers: dict[str, list[str]] = {}
+        """By the key of each chat in which nobody is known to be the user."""
 
     def write(self, finding: Finding, *, linked: bool = False) -> None:
         if isinstance(finding, Chat):
@@ -107,7 +129,7 @@ class Writer:
             self._skipped.append(finding)
 
     def count(self, part: Tally) -> None:
-        for name in ("added", "held", "unchanged", "removed", "forgotten"):
+        for name in ("added", "held", "unchanged", "removed", "forgotten", "waiting"):
             self._counts[name] += getattr(part, name)
         self._skipped += part.skipped
         self._documents += part.documents
@@ -118,11 +140,19 @@ class Writer:
             self._hold(provider, notes)
         self._put_newest_first()
         counts: dict[str, Any] = dict(self._counts, documents=tuple(dict.fromkeys(self._documents)))
-        return Tally(**counts, skipped=tuple(self._skipped))
+        speakers = tuple(
+            (stored.id, name)
+            for key, names in self._speakers.items()
+            if (stored := self._database.read(containers.find, Chat.kind, key))
+            for name in names
+        )
+        return Tally(**counts, skipped=tuple(self._skipped), speakers=speakers)
 
-    def remove_document(self, container_id: int) -> None:
+    def remove_document(self, container_id: int, even_if_kept: bool = False) -> None:
         """Its file is gone, or has a new name. No verdict is kept, so that it can come back."""
         heir = self._database.read(transfer.sharing_most, container_id, self._new_documents)
+        if not (heir or even_if_kept) and self._database.read(media.in_documents, [container_id]):
+            return  # The vault may have the only copy.
         if heir is None and len(self._new_documents) == 1:
             heir = self._new_documents[0]
         self._erase(self._database.read(transfer.passages, container_id), heir, renamed=True)
@@ -138,13 +168,15 @@ class Writer:
             self.count(Tally(unchanged=len(items), documents=(same,)))
             return
         done = 0
-        for batch in batches(items, lambda item: item.text):
+        for batch in batches(items, lambda item: weight_of(item.text)):
             self._meter.reach(done / len(items) if document.location else 0)
             self.count(self._database.write(_add_missing, [(document, batch)], self._priority)[0])
             done += len(batch)
         keys = {item.key for item in items}
         # An edit is the user's own statement, so it outlasts the text that it was made to.
-        if gone := [old for old in before if old.key not in keys and not old.edited]:
+        # What was read from a kept file has that file's key before its own.
+        changed = (old for old in before if (old.key or "").partition("/")[0] not in keys)
+        if gone := [old for old in changed if not old.edited]:
             stored = self._database.read(containers.find, document.kind, document.key)
             self._erase(gone, stored.id if stored else None)
         concluded = self._database.write(_conclude, document, version, items, before)
@@ -166,7 +198,7 @@ class Writer:
 
     def _add_chat(self, chat: Chat) -> None:
         question = None
-        for turn in chat.turns:
+        for turn in self._with_user_known(chat):
             if len(turn.text) > limits.MESSAGE_CHARACTERS:
                 reason = _("One message in it is over the limit of {limit} characters.")
                 limit = f"{limits.MESSAGE_CHARACTERS:,}"
@@ -175,12 +207,27 @@ class Writer:
             is_question = turn.origin == Origin.USER
             if not self._loads or self._loads[-1][0] is not chat:
                 self._loads.append((chat, []))
-            self._loads[-1][1].append(Item(*turn, answers=None if is_question else question))
+            answers = question if turn.origin == Origin.ASSISTANT else None
+            self._loads[-1][1].append(Item(*turn[:4], answers=answers, speaker=turn.speaker))
             question = turn.key if is_question else question
-            self._weight += _weight_of(turn.text)
+            self._weight += weight_of(turn.text)
             if self._weight >= BATCH_WEIGHT:
                 self._flush()
                 self._meter.reach()
+
+    def _with_user_known(self, chat: Chat) -> Sequence[Turn]:
+        """Whoever was said to be the user, at an earlier import of this chat, still is."""
+        names = Counter(turn.speaker for turn in chat.turns if turn.speaker)
+        if not names or any(turn.origin == Origin.USER for turn in chat.turns):
+            return chat.turns
+        own_keys = self._database.read(transfer.users_keys, chat.key)
+        own = {turn.speaker for turn in chat.turns if turn.key in own_keys}
+        if not own_keys:
+            self._speakers[chat.key] = [storable(name) for name, _count in names.most_common()]
+        return [
+            turn._replace(origin=Origin.USER, speaker=None) if turn.speaker in own else turn
+            for turn in chat.turns
+        ]
 
     def _flush(self) -> None:
         loads, self._loads, self._weight = self._loads, [], 0
@@ -229,7 +276,7 @@ def _add_missing(
     unchanged = forgotten = 0
     times: list[datetime] = []
     new: list[NewMemory] = []
-    questions: list[str | None] = []
+    arriving: list[Item] = []
     taken: set[tuple[str, str]] = set()  # An export may hold the same chat twice.
     for home, items in loads:
         container = containers.find(tx, home.kind, home.key)
@@ -256,23 +303,40 @@ def _add_missing(
                 at=item.at or home.at or tx.now,
                 container_id=container_id,
                 place=item.place,
+                speaker=item.speaker,
                 external_key=item.key,
             )
             for item in kept
         ]
-        questions += [item.answers for item in kept]
+        arriving += kept
         times += [home.at or tx.now] * len(kept)
     ids = memories.add_many(tx, new, priority)
-    replies = zip(ids, new, questions, strict=True)
-    transfer.link_replies(
-        tx, [(id_, reply.container_id or 0, storable(key)) for id_, reply, key in replies if key]
-    )
+    replies, offered = [], 0
+    for id_, memory, item in zip(ids, new, arriving, strict=True):
+        if item.answers:
+            replies.append((id_, memory.container_id or 0, storable(item.answers)))
+        if item.file:
+            media.add(tx, id_, item.file, priority)
+        offered += _offer_facts(tx, id_, item)
+    transfer.link_replies(tx, replies)
     for home, items in loads:
         headed = [(item.key, item.heading) for item in items if item.heading]
         if headed and (container := containers.find(tx, home.kind, home.key)):
             transfer.link_headings(tx, container.id, headed)
-    tally = Tally(added=len(ids), unchanged=unchanged, forgotten=forgotten)
+    heard = sum(bool(item.file and item.file.medium == Medium.RECORDING) for item in arriving)
+    tally = Tally(
+        added=len(ids), held=offered, unchanged=unchanged, forgotten=forgotten, waiting=heard
+    )
     return tally, list(zip(times, ids, strict=True))
+
+
+def _offer_facts(tx: Transaction, source_id: int, item: Item) -> int:
+    """Gives how many now wait in Review."""
+    return sum(
+        facts.suggest(tx, *fact, Reason.CONTACT, [source_id], Origin.DOCUMENT) is not None
+        for fact in item.facts
+        if item.place and fact[2] in item.text and len(item.place) <= LONGEST_NAME
+    )
 
 
 def _less_forgotten(
@@ -282,7 +346,12 @@ def _less_forgotten(
         return []
     # One that was edited and then forgotten is known by its key alone.
     barred = forgotten_keys(tx, home.key, [item.key for item in items])
+    barred |= erasures.refused(tx, [item.key for item in items if item.file])
     texts = without_forgotten(tx, ["" if item.key in barred else item.text for item in items])
+    if isinstance(home, Document) and home.title.lower().endswith(NOTE_SUFFIXES):
+        # Only now, since format 1 kept, and so forgot, a note as it is written.
+        texts = without_forgotten(tx, list(map(as_read, texts)))
+        items = [item._replace(place=item.place and as_read(item.place)) for item in items]
     # A heading is repeated as the place of each passage under it, so it has to go with its text.
     headings = {item.heading for item in items if item.heading}
     standing = transfer.with_places(tx, container.id, headings) if container and headings else set()
@@ -310,20 +379,31 @@ def _make(tx: Transaction, home: Home, whole: bool) -> int:
 
 
 def _passages(document: Document) -> list[Item]:
-    items = []
+    items = [_standing_for(document, document.file)] if document.file else []
     repeats: Counter[str] = Counter()
     for section in document.sections:
         schedule = section.schedule.to_json() if section.schedule else None
-        own = []
+        own: list[Item] = []
         for text in split_into_passages(section.text):
             key = digest(section.place, text)
             repeats[key] += 1
             item = Item(f"{key}.{repeats[key]}", Origin.DOCUMENT, text, section.at, section.place)
-            own.append(item._replace(schedule=schedule))
+            own.append(item._replace(schedule=schedule, facts=() if own else section.facts))
             schedule = None
         heading = next((item.key for item in own if _has(item.text, section.place)), None)
         items += [item._replace(heading=heading) for item in own]
     return items
+
+
+def _standing_for(document: Document, file: Media) -> Item:
+    words = {
+        Medium.PICTURE: _("Picture of {time}: {name}"),
+        Medium.SCAN: _("Scan of {time}: {name}"),
+        Medium.RECORDING: _("Recording of {time}: {name}"),
+    }[file.medium]
+    time = f"{document.at or system_clock():%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+    text = words.format(time=time, name=document.title)
+    return Item(document.file_key, Origin.DOCUMENT, text, document.at, file=file)
 
 
 def _has(text: str, place: str | None) -> bool:

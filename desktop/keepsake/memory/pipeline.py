@@ -11,6 +11,7 @@ repeat, so a crash loses no step:
   Imported text is pending until then. Facts and summaries come this way too.
 - `follow_up.admit` queues LEARN for the user's own words, and SUMMARISE for whatever holds them.
 - LEARN queues LEARN_WITH_MODEL if a chat model is chosen.
+- Keeping a file queues RECOGNISE, TRANSCRIBE or DESCRIBE, which store passages.
 """
 
 import uuid
@@ -27,6 +28,7 @@ from keepsake.domain.memories import (
     Kind,
     NewMemory,
     Origin,
+    Span,
     State,
     StoredMemory,
 )
@@ -35,6 +37,7 @@ from keepsake.domain.work import Cancellation
 from keepsake.memory.agenda.noting import Noting
 from keepsake.memory.checks import store_checked
 from keepsake.memory.learning.service import Learning
+from keepsake.memory.perceiving import Perceiving
 from keepsake.memory.recall.service import Recall
 from keepsake.memory.runner import Step
 from keepsake.memory.screening.service import Screening
@@ -60,6 +63,7 @@ def record(
     at: datetime | None = None,
     role: str = "user",
     speaker: str | None = None,
+    pasted: tuple[Span, ...] = (),
 ) -> StoredMemory:
     if role not in (Origin.USER, Origin.ASSISTANT):
         raise InvalidInputError(
@@ -72,6 +76,7 @@ def record(
         origin=Origin(role),
         text=required_text(text),
         at=time,
+        pasted=pasted,
         container_id=conversation_named(tx, conversation, time).id,
         speaker=None if speaker is None else arguments.string(speaker).strip() or None,
     )
@@ -104,6 +109,7 @@ def steps(
     noting: Noting,
     learning: Learning,
     upkeep: Upkeep,
+    perceiving: Perceiving,
 ) -> list[Step]:
     """The first that has work runs first, so what is admitted is learned before more comes in."""
 
@@ -118,4 +124,7 @@ def steps(
         Step(JobKind.INTAKE, take_in, batch=64),
         Step(JobKind.LEARN_WITH_MODEL, learning.learn_with_model, when_idle=True, after_reply=True),
         Step(JobKind.SUMMARISE, upkeep.summarise, batch=8, when_idle=True),
+        Step(JobKind.RECOGNISE, perceiving.recognise, is_slow=True),
+        Step(JobKind.TRANSCRIBE, perceiving.transcribe, is_slow=True),
+        Step(JobKind.DESCRIBE, perceiving.describe, when_idle=True),
     ]

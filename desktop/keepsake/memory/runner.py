@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -32,6 +32,8 @@ class Step:
     """Set for steps that use the chat model, or that gain from waiting."""
     after_reply: bool = False
     """Its live jobs also run straight after a reply, while the user reads and types."""
+    is_slow: bool = False
+    """It starts at once, but on a thread of its own, since no reply should wait for it."""
 
 
 Chore = Callable[[Cancellation], None]
@@ -49,13 +51,13 @@ class JobRunner:
     ) -> None:
         """`first_chores` do not wait for a backlog of jobs; `last_chores` follow it."""
         self._database = database
-        self._prompt = _Lane([step for step in steps if not step.when_idle])
+        self._prompt = _Lane([step for step in steps if not (step.when_idle or step.is_slow)])
+        self._slow = _Lane([step for step in steps if step.is_slow])
         self._idle = _Lane([step for step in steps if step.when_idle])
         self._first_chores = first_chores
         self._last_chores = last_chores
         self._stopping = Cancellation()
         self._threads: list[threading.Thread] = []
-        self._wake = threading.Event()
         self._idle_work = Cancellation()
         self._replied = threading.Event()
         self._after_reply = Cancellation()
@@ -68,7 +70,12 @@ class JobRunner:
         database.subscribe(self._notice)
 
     def start(self) -> None:
-        for name, loop in (("jobs", self._work_promptly), ("upkeep", self._work_when_idle)):
+        loops = {
+            "jobs": lambda: self._work_promptly(self._prompt),
+            "files": lambda: self._work_promptly(self._slow),
+            "upkeep": self._work_when_idle,
+        }
+        for name, loop in loops.items():
             self._threads.append(threading.Thread(target=loop, name=name, daemon=True))
             self._threads[-1].start()
 
@@ -77,7 +84,7 @@ class JobRunner:
         self._idle_work.cancel()
         self._after_reply.cancel()
         self._replied.set()
-        self._wake.set()
+        self._wake()
         for thread in self._threads:
             thread.join()
 
@@ -103,8 +110,16 @@ class JobRunner:
         """Embed, screen and learn from the live messages, so that the next answer knows them."""
         blocked: set[JobKind] = set()
         priorities = list(Priority) if imports else [Priority.LIVE]
-        while self._advance(self._prompt, priorities, blocked, self._stopping):
+        lanes = (self._prompt, self._slow) if imports else (self._prompt,)
+        while any(self._advance(lane, priorities, blocked, self._stopping) for lane in lanes):
             pass
+
+    def run_live(self, kinds: Collection[JobKind], cancel: Cancellation) -> None:
+        """Do these now for what the user has just brought, as far as their models are present."""
+        blocked = set(JobKind).difference(kinds)
+        for lane in (self._slow, self._idle):
+            while self._advance(lane, [Priority.LIVE], blocked, cancel):
+                pass
 
     def settle(self) -> None:
         """Do now all that idle time would do. Work whose model is absent stays queued."""
@@ -112,7 +127,7 @@ class JobRunner:
         for chores in (self._first_chores, self._last_chores, ()):
             while any(
                 self._advance(lane, list(Priority), blocked, self._stopping)
-                for lane in (self._prompt, self._idle)
+                for lane in (self._prompt, self._slow, self._idle)
             ):
                 pass
             with self._idle.lock:
@@ -120,19 +135,23 @@ class JobRunner:
                     self._do_chore(chore, self._stopping)
 
     def _notice(self, changes: ChangeSet) -> None:
-        if changes.kinds or changes.areas - {Area.JOBS}:
+        if changes.kinds or changes.areas - {Area.JOBS, Area.AGENTS}:
             self._chores_due = dict.fromkeys(self._chores_due, 0.0)
         if Area.JOBS in changes.areas:
-            self._wake.set()
+            self._wake()
 
-    def _work_promptly(self) -> None:
+    def _wake(self) -> None:
+        for lane in (self._prompt, self._slow):
+            lane.has_work.set()
+
+    def _work_promptly(self, lane: "_Lane") -> None:
         while not self._stopping.requested:
-            self._wake.clear()
+            lane.has_work.clear()
             blocked: set[JobKind] = set()
-            with in_background(), self._surviving(self._prompt):
-                while self._advance(self._prompt, list(Priority), blocked, self._stopping):
+            with in_background(), self._surviving(lane):
+                while self._advance(lane, list(Priority), blocked, self._stopping):
                     pass
-            self._wake.wait(_RETRY_SECONDS)
+            lane.has_work.wait(_RETRY_SECONDS)
 
     def _work_when_idle(self) -> None:
         while not self._stopping.requested:
@@ -246,3 +265,4 @@ class _Lane:
     def __init__(self, steps: Sequence[Step]) -> None:
         self.steps = steps
         self.lock = threading.Lock()
+        self.has_work = threading.Event()

@@ -1,21 +1,29 @@
 """The subcommands. Each returns its exit code."""
 
+import json
+import signal
+import threading
 from argparse import Namespace
+from dataclasses import asdict
+from datetime import datetime
 
-from keepsake.api import setup
+from keepsake.api import places, setup
 from keepsake.api.client import Client
 from keepsake.api.public import Keepsake, Reply
+from keepsake.domain import launching
 from keepsake.domain.arguments import required_text
-from keepsake.domain.chat import ForgetRequest
+from keepsake.domain.chat import Draft, ForgetRequest
+from keepsake.domain.clients import Allowance
 from keepsake.domain.errors import KeepsakeError, UnavailableError
 from keepsake.domain.events import Progressed, new_token
 from keepsake.domain.forgetting import Choice
+from keepsake.domain.media import Sense
 from keepsake.domain.models import STARTER_MODEL
-from keepsake.domain.transfer import Format, not_encrypted_warning
+from keepsake.domain.transfer import Format, Tally, not_encrypted_warning
 from keepsake.terminal.console import ProgressLines, agrees, remark, say
-from keepsake.terminal.unlocking import unlock
+from keepsake.terminal.unlocking import open_alone, unlock
 from keepsake.text.secrets import masked
-from keepsake.text.words import shortened
+from keepsake.text.words import normalised, shortened
 
 _LINE = 300
 _FORMATS: dict[str, Format] = {".json": "json", ".csv": "csv", ".ics": "ics"}
@@ -26,17 +34,23 @@ def run(options: Namespace) -> int:
         return _set_up(options)
     if options.command == "doctor":
         return _doctor()
-    if options.command == "ask":
+    if options.command in ("ask", "note"):
         required_text(options.text)
     commands = {
         "ask": _ask,
+        "note": _note,
         "search": _search,
+        "serve": _serve,
+        "connect": _connect,
+        "disconnect": _disconnect,
         "import": _import,
         "export": _export,
         "backup": _back_up,
     }
     model, host = getattr(options, "model", None), getattr(options, "ollama_host", None)
-    client = unlock(options.vault, options.command in ("ask", "import"), model, host)
+    may_create = options.command in ("ask", "note", "import", "serve", "connect")
+    reach = open_alone if options.command == "serve" else unlock
+    client = reach(places.vault_named(options.vault), may_create, model, host)
     try:
         return commands[options.command](client, options)
     finally:
@@ -48,6 +62,10 @@ def _set_up(options: Namespace) -> int:
     say("The embedder is ready.")
     if options.starter:
         say(f"The model {STARTER_MODEL} is ready. It is small, and fit for a trial only.")
+    for sense in Sense:
+        if getattr(options, sense.name.lower()):
+            setup.fetch_sense(sense, ProgressLines(in_bytes=True))
+            say(f"The model {sense} is ready.")
     if options.model_file:
         name = setup.add_model_file(options.model_file, ProgressLines(in_bytes=True))
         say(f"The model {name} is ready.")
@@ -90,6 +108,43 @@ def _ask(client: Client, options: Namespace) -> int:
     return 0
 
 
+def _note(client: Client, options: Namespace) -> int:
+    sent = client.chat.note(Draft(options.text))
+    if isinstance(sent, ForgetRequest):
+        return _offer_to_forget(client, Choice(topic=sent.about))
+    remark("Noted.")
+    client.vault.catch_up()
+    return 0
+
+
+def _serve(client: Client, options: Namespace) -> int:
+    """Nobody types here, so idleness does not lock it."""
+    ended = threading.Event()
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda *_arguments: ended.set())
+    client.connections.host()
+    client.vault.start()
+    remark(f"Serving {client.vault.path()}. Ctrl+C locks it.")
+    while not ended.wait(1) and client.vault.is_open():
+        pass
+    return 0
+
+
+def _connect(client: Client, options: Namespace) -> int:
+    allowed = sorted(set(map(Allowance, options.allow or [Allowance.PROFILE])))
+    token = client.connections.connect(options.name, allowed)
+    say(launching.configuration(client.vault.path(), token))
+    remark(f"{options.name} may read: {', '.join(allowed)}. What it writes waits in Review.")
+    remark("What a cloud assistant reads leaves this computer. `keepsake disconnect` revokes it.")
+    return 0
+
+
+def _disconnect(client: Client, options: Namespace) -> int:
+    client.connections.revoke(options.name)
+    say(f"The token of {options.name} no longer works.")
+    return 0
+
+
 def _offer_to_forget(client: Client, choice: Choice) -> int:
     say("That asks to forget, so it was neither stored nor sent.")
     removals = client.forgetting.preview(choice).removals
@@ -107,6 +162,10 @@ def _offer_to_forget(client: Client, choice: Choice) -> int:
 
 def _search(client: Client, options: Namespace) -> int:
     hits = Keepsake(client).recall(options.query, options.limit, options.kind)
+    if options.json:
+        found = [asdict(hit.memory) | {"score": hit.score, "reasons": hit.reasons} for hit in hits]
+        say(json.dumps(found, default=datetime.isoformat))
+        return 0
     for memory in (hit.memory for hit in hits):
         say(f"{memory.id}\t{memory.at:%Y-%m-%d}\t{memory.kind}\t{shortened(memory.text, _LINE)}")
     if not hits:
@@ -119,7 +178,7 @@ def _import(client: Client, options: Namespace) -> int:
     client.subscribe(lambda event: show(event.progress) if isinstance(event, Progressed) else None)
     for path in options.paths:
         try:
-            report = client.transfer.import_path(path, new_token(), options.trust)
+            report = client.transfer.import_path(path.absolute(), new_token(), options.trust)
         except KeepsakeError as error:
             remark(f"keepsake: {error}")
             failures += 1
@@ -127,6 +186,7 @@ def _import(client: Client, options: Namespace) -> int:
         say(f"{path}: {' '.join(report.lines())}")
         for skipped in report.skipped:
             say(f"  Skipped {skipped.name}: {skipped.reason}")
+        _claim(client, report, options.me)
     if failures < len(options.paths):
         remark("Indexing and screening. If you stop this, the window finishes it later.")
         client.vault.catch_up(imports=True)
@@ -135,14 +195,23 @@ def _import(client: Client, options: Namespace) -> int:
     return 1 if failures else 0
 
 
+def _claim(client: Client, report: Tally, me: str | None) -> None:
+    own = [each for each in report.speakers if normalised(each[1]) == normalised(me or "")]
+    for conversation_id, name in own:
+        client.transfer.claim([conversation_id], name)
+    if report.speakers and not own:
+        names = shortened(", ".join(dict.fromkeys(name for _id, name in report.speakers)), _LINE)
+        remark(f"Which of these is you? Import it again with --me NAME: {names}")
+
+
 def _export(client: Client, options: Namespace) -> int:
     by_ending = _FORMATS.get(options.path.suffix.lower(), "markdown")
-    client.transfer.export(options.path, options.format or by_ending)
+    client.transfer.export(options.path.absolute(), options.format or by_ending)
     say(f"Exported to {options.path}")
     remark(not_encrypted_warning())
     return 0
 
 
 def _back_up(client: Client, options: Namespace) -> int:
-    say(str(client.backups.back_up(options.folder)))
+    say(str(client.backups.back_up(options.folder and options.folder.absolute())))
     return 0

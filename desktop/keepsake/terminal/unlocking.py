@@ -3,8 +3,9 @@
 import getpass
 import os
 from pathlib import Path
+from typing import cast
 
-from keepsake.api import opening, places
+from keepsake.api import opening, places, remote
 from keepsake.api.client import Client
 from keepsake.domain import passphrases
 from keepsake.domain.clients import Identity
@@ -14,8 +15,14 @@ from keepsake.terminal.console import is_interactive, remark
 _WHO = Identity("command line")
 
 
-def unlock(named: Path | None, may_create: bool, model: str | None, host: str | None) -> Client:
-    path = named.expanduser() if named else places.usual_vault()
+def unlock(path: Path, may_create: bool, model: str | None, host: str | None) -> Client:
+    """Through the vault's host, if it has one."""
+    if guest := remote.connect(path, lambda: {"passphrase": _passphrase(path)}):
+        return _with_same_model(cast(Client, guest), model, host)
+    return open_alone(path, may_create, model, host)
+
+
+def open_alone(path: Path, may_create: bool, model: str | None, host: str | None) -> Client:
     given = os.environ.get("KEEPSAKE_PASSPHRASE")
     # A vault that was used before and is missing now may be on an unplugged drive.
     if may_create and not path.exists() and path.resolve() not in places.recent_vaults():
@@ -23,8 +30,23 @@ def unlock(named: Path | None, may_create: bool, model: str | None, host: str | 
         remark(f"Created the vault {path}. Nobody can recover its passphrase.")
         return client
     opening.check(path)
-    given = given or opening.automatic_passphrase(path) or _prompt(f"Passphrase for {path.name}: ")
-    return opening.unlock(path, given, _WHO, model, host)
+    return opening.unlock(path, _passphrase(path), _WHO, model, host)
+
+
+def _passphrase(path: Path) -> str:
+    given = os.environ.get("KEEPSAKE_PASSPHRASE") or opening.automatic_passphrase(path)
+    return given or _prompt(f"Passphrase for {path.name}: ")
+
+
+def _with_same_model(client: Client, model: str | None, host: str | None) -> Client:
+    chosen = client.models.settings()
+    if model not in (None, chosen.model) or host not in (None, chosen.ollama_host):
+        client.vault.leave()
+        raise InvalidInputError(
+            "The vault is open elsewhere, with another model or Ollama. Leave out --model and "
+            "--ollama-host, or lock it there first."
+        )
+    return client
 
 
 def _new_passphrase() -> str:

@@ -134,12 +134,15 @@ def _period(parts: _Parts, span: Span, today: date, tense: Tense) -> Period:
     return Period(first, last, span, any_year, first if first == last else None, bare)
 
 
+def month_comes_first() -> bool:
+    """In the computer's region."""
+    name = locale.getlocale(locale.LC_TIME)[0] or locale.getlocale()[0] or ""
+    return re.split("[_-]", name)[-1] in _MONTH_FIRST
+
+
 def _day_and_month(first: int, second: int) -> _Parts:
     """Of "3/4". Where either order makes a date, the computer's region decides."""
-    region = re.split("[_-]", locale.getlocale(locale.LC_TIME)[0] or locale.getlocale()[0] or "")[
-        -1
-    ]
-    if second > _MONTHS or (first <= _MONTHS and region in _MONTH_FIRST):
+    if second > _MONTHS or (first <= _MONTHS and month_comes_first()):
         return {"month": first, "day": second}
     return {"day": first, "month": second}
 

@@ -185,6 +185,10 @@ def _name_key(name: str) -> str:
     return spelled(name.replace("_", " ")).removesuffix("s")
 
 
+def of_topic(topic: str) -> set[str]:
+    return {slot.name for slot in _by_key().values() if slot.topic == topic}
+
+
 @cache
 def _by_key() -> dict[str, Slot]:
     catalogue = tomllib.loads(resource("learning", "slots.toml").read_text("utf-8"))

@@ -11,9 +11,11 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QTreeWidget, QTreeWidgetIt
 
 from keepsake.domain.jobs import JobKind, LogEntry, UpkeepEvent, Workload
 from keepsake.domain.translation import _, plural
+from keepsake.ui.assistants.visits import VisitList
 from keepsake.ui.kit.tasks import Latest
 from keepsake.ui.kit.widgets import (
     EmptyState,
+    Tabs,
     button,
     column,
     day_text,
@@ -65,7 +67,14 @@ class ActivityPage(QWidget):
             margin=20,
             spacing=12,
         )
-        layout.addWidget(self._history, 1)
+        self.visits = VisitList(workspace)
+        self.tabs = Tabs(_("Show"), {0: _("Upkeep"), 1: _("Other assistants")})
+        lists = QStackedWidget()
+        lists.addWidget(self._history)
+        lists.addWidget(self.visits)
+        self.tabs.currentChanged.connect(lists.setCurrentIndex)
+        layout.addLayout(row(self.tabs, None))
+        layout.addWidget(lists, 1)
         self.setLayout(layout)
         timer = QTimer(self, interval=_REFRESH_MS)
         timer.timeout.connect(self.refresh)
@@ -150,6 +159,9 @@ def _job_name(kind: JobKind) -> str:
         JobKind.LEARN: _("Learning facts"),
         JobKind.LEARN_WITH_MODEL: _("Messages for the model to read"),
         JobKind.SUMMARISE: _("Summarising"),
+        JobKind.RECOGNISE: _("Pictures and scans to read"),
+        JobKind.TRANSCRIBE: _("Recordings to transcribe"),
+        JobKind.DESCRIBE: _("Pictures to describe"),
     }[kind]
 
 

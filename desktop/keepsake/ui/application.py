@@ -22,6 +22,7 @@ from keepsake.ui.window.main_window import MainWindow
 _SWITCH_SECONDS = 0.0005
 _WAIT_MS = 1000
 _CHECK_MS = 200
+_CAPTURE = "capture"  # No absolute path.
 
 
 class Application(QApplication):
@@ -65,21 +66,25 @@ def speak(application: QApplication, language: str) -> None:
         application.installTranslator(qt_own)
 
 
-def run(path: Path | None) -> int:
+def run(path: Path | None, capture: bool = False, at_login: bool = False) -> int:
     application = Application(["keepsake"])
     instance = SingleInstance()
-    if instance.hand_over(path):
+    if instance.hand_over(path, capture):
         return 0
     prepare(application)
     window = MainWindow()
     instance.launched_again.connect(window.bring_forward)
+    instance.capture_asked.connect(window.presence.capture)
     application.vault_opened.connect(window.bring_forward)
     # Full collections would walk every object of every library, on the GUI thread.
     window.libraries_loaded.connect(gc.freeze)
     for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, lambda *_arguments: application.quit())
+        signal.signal(ending, lambda *_arguments: window.quit())
     window.start(path)
-    window.show()
+    if not (at_login and window.presence.tray):
+        window.show()
+    if capture:
+        window.presence.capture()
     try:
         return application.exec()
     finally:
@@ -90,6 +95,7 @@ def run(path: Path | None) -> int:
 class SingleInstance(QObject):
     launched_again = Signal(object)
     """With the path of the vault that the second launch was asked to open, or None."""
+    capture_asked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -98,12 +104,13 @@ class SingleInstance(QObject):
         self._server.setSocketOptions(QLocalServer.SocketOption.UserAccessOption)
         self._server.newConnection.connect(self._answer)
 
-    def hand_over(self, path: Path | None) -> bool:
+    def hand_over(self, path: Path | None, capture: bool = False) -> bool:
         """True if a running window took the request. Otherwise this launch takes the next ones."""
         socket = QLocalSocket()
         socket.connectToServer(self._name)
         if socket.waitForConnected(_WAIT_MS):
-            socket.write((os.fsencode(path.absolute()) if path else b"") + b"\n")
+            named = os.fsencode(path.absolute()) if path else b""
+            socket.write((_CAPTURE.encode() if capture else named) + b"\n")
             socket.waitForBytesWritten(_WAIT_MS)
             return True
         QLocalServer.removeServer(self._name)  # Left by a crash.
@@ -122,7 +129,10 @@ class SingleInstance(QObject):
             if socket.canReadLine():
                 name = os.fsdecode(bytes(socket.readLine().data()).removesuffix(b"\n"))
                 socket.deleteLater()
-                self.launched_again.emit(Path(name) if name else None)
+                if name == _CAPTURE:
+                    self.capture_asked.emit()
+                else:
+                    self.launched_again.emit(Path(name) if name else None)
 
 
 def collect_on_this_thread(owner: QObject) -> None:

@@ -20,6 +20,8 @@ class Preferences:
     locked: tuple[str, ...] = ()
     """Vaults that the user locked, which the keyring must not open."""
     geometry: str = ""
+    tray: bool = False
+    capture_key: bool = False
 
 
 def load() -> Preferences:
@@ -30,6 +32,8 @@ def load() -> Preferences:
             tuple(map(str, saved["recent"])),
             tuple(map(str, saved["locked"])),
             str(saved["geometry"]),
+            bool(saved.get("tray")),
+            bool(saved.get("capture_key")),
         )
     except (OSError, ValueError, LookupError, TypeError):
         return Preferences()
@@ -61,6 +65,11 @@ def note_deleted(path: Path) -> None:
 def note_geometry(geometry: str) -> None:
     with _writing:
         _save(replace(load(), geometry=geometry))
+
+
+def note_all_day(tray: bool, capture_key: bool) -> None:
+    with _writing:
+        _save(replace(load(), tray=tray, capture_key=capture_key))
 
 
 def is_locked(path: Path) -> bool:

@@ -1,5 +1,4 @@
 import random
-from contextlib import suppress
 
 import pytest
 
@@ -8,6 +7,7 @@ from keepsake.importing.files.findings import UnreadableError
 
 WESTERN = [
     "Café",
+    "Cost\n£5",
     "It’s fine.",
     "Grüße aus Köln, die Größe stimmt.",
     "A reunião é amanhã.",
@@ -18,7 +18,7 @@ CHINESE = [
     "周三 10:00 和 Anna 开会，讨论预算。",
     "学习资料目录",
 ]
-DOUBTFUL = [
+RICHER = [
     ("cp1252", "A reunião é amanhã; ATENÇÃO às informações."),
     ("cp1252", "Zoë’s crème brûlée costs €3 – “a bargain”…"),
     ("cp1252", "¿Dónde está el niño? 20°C, £5, ½ kg"),
@@ -38,28 +38,27 @@ SIGNS = ["", "Buy milk 🥛🥚🍞 ✅", "→ x ≤ 3 ± 0.2 µm", "I\u200bg\u2
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_unicode_comes_back_equal(encoding):
-    texts = [*WESTERN, *CHINESE, *SIGNS, *(text for _encoding, text in DOUBTFUL + OTHERS)]
+    texts = [*WESTERN, *CHINESE, *SIGNS, *(text for _encoding, text in RICHER + OTHERS)]
 
     assert [decode(text.encode(encoding)) for text in texts] == texts
 
 
 @pytest.mark.parametrize(
     ("encoding", "text"),
-    [*(("cp1252", text) for text in WESTERN), *(("gbk", text) for text in CHINESE)],
+    [
+        *(("cp1252", text) for text in WESTERN),
+        *(("gbk", text) for text in CHINESE),
+        *RICHER,
+        *OTHERS,
+    ],
 )
 def test_what_windows_saves_as_ansi(encoding, text):
     assert decode(text.encode(encoding)) == text
 
 
-@pytest.mark.parametrize(("encoding", "text"), DOUBTFUL)
-def test_doubtful_ansi_is_never_misread(encoding, text):
-    with suppress(UnreadableError):
-        assert decode(text.encode(encoding)) == text
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_the_first_telling_byte_may_come_late(encoding):
-    text = "a" * 600_000 + "我对花生过敏。" * 40_000
+    text = "a" * 600_000 + "Café"
 
     assert decode(text.encode(encoding)) == text
 
@@ -77,10 +76,8 @@ def test_line_ends_are_one_kind_and_invisible_characters_stay():
     [
         random.Random(1).randbytes(3000),
         bytes(range(256)) * 4,
-        *(text.encode(encoding) for encoding, text in OTHERS),
-        *(text.encode("utf-16-le") for text in (*WESTERN, "Only ASCII here.")),
     ],
 )
-def test_a_binary_file_or_a_rare_encoding_is_refused(data):
+def test_a_binary_file_is_refused(data):
     with pytest.raises(UnreadableError, match="Save it as UTF-8"):
         decode(data)

@@ -6,17 +6,20 @@ NO_WORDS = """
     memories.pasted memories.due_on memories.expires_on memories.scope memories.schedule
     prompts.record restored.vault_id reviews.reason scrubs_due.place settings.section
     statements.act statements.day statements.time document_versions.stamp drafts.pasted
-    drafts.documents"""
+    drafts.documents media.medium media.suffix media.unread agents.token_hash agents.allowed
+    visits.tool"""
 """Names from a fixed list, dates, ids and spans."""
 WITH_THEIR_MEMORY = """
     memories.text memories.terms memories.speaker memories.subject memories.slot memories.value
-    memories.label memories.external_key"""
+    memories.label memories.external_key media.key media_bytes.thumbnail media_bytes.data"""
 WITH_THEIR_CONTAINER = (
     "containers.title containers.key containers.location document_versions.digest"
 )
 OTHERS = {
     "memories.place": "With the passage that holds the heading, through `headings`",
     "linked_folders.path": "With the folder's last document",
+    "linked_folders.excluded": "With its folder",
+    "agents.name": "Typed by the user, and removed with its assistant",
     "jobs.error": "With the memory or container that the job is for",
     "drafts.text": "Unsent, so left to the user. Backups drop all drafts",
     "settings.value": "Typed in Settings, and removed there",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from keepsake.domain.transfer import Skipped
 from keepsake.domain.translation import _
-from keepsake.importing.chats import chatgpt, claude, openwebui
+from keepsake.importing.chats import chatgpt, claude, google, openwebui, telegram
 from keepsake.importing.chats.fields import Record, record, string
 from keepsake.importing.files.findings import Finding, UnreadableError
 from keepsake.importing.files.json_stream import Broken, Entry
@@ -17,6 +17,9 @@ LISTS = ("conversations", "chats")
 _FORMATS = (
     (claude.recognises, claude.read),
     (chatgpt.recognises, chatgpt.read),
+    (telegram.recognises, telegram.read),
+    (google.is_gemini, google.read_gemini),
+    (google.is_keep, google.read_keep),
     (openwebui.recognises, openwebui.read),
 )
 _ZIP_NAME = re.compile(r"[\w-]{1,80}\.zip\b")
@@ -65,4 +68,7 @@ def _why_not(last: object, strangers: list[Skipped]) -> str:
             "It only lists the parts of an export. Download {names} by the links in it, "
             "and import those."
         ).format(names=", ".join(zips))
-    return _("It is JSON, but not an export of ChatGPT, Claude, Open WebUI or Keepsake.")
+    return _(
+        "It is JSON, but not an export of ChatGPT, Claude, Gemini, Open WebUI, Telegram, "
+        "Google Keep or Keepsake."
+    )

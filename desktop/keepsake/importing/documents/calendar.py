@@ -13,6 +13,8 @@ from keepsake.domain.clock import storable_time, system_clock
 from keepsake.domain.errors import InvalidInputError
 from keepsake.domain.transfer import Skipped
 from keepsake.domain.translation import _
+from keepsake.importing.documents import html
+from keepsake.importing.documents.calendar_series import split_series
 from keepsake.importing.files.decoding import decode
 from keepsake.importing.files.findings import Section, UnreadableError
 from keepsake.text.schedules import describe, weekday_name
@@ -25,6 +27,8 @@ _COMPONENT = re.compile(
 _HOME_ZONE = re.compile(r"^X-WR-TIMEZONE[^:\n]*:(.+)$", re.MULTILINE | re.IGNORECASE)
 _SUMMARY = re.compile(r"^SUMMARY[^:\n]*:(.+)$", re.MULTILINE | re.IGNORECASE)
 _RESTLESS_ZONE = re.compile(r"FREQ=(?!YEARLY)|BY(?:HOUR|MINUTE|SECOND)=\d+,", re.IGNORECASE)
+_RULE = re.compile(r"^RRULE:(.*)\n", re.MULTILINE | re.IGNORECASE)  # Exchange writes "MO, TU".
+_MARKUP = re.compile(r"</?(?:a|b|br|p|div|span|ul|li|html|u|i)(?:\s[^<>]*+)?/?>", re.IGNORECASE)
 _FOLD = re.compile(rb"\r?\n[ \t]")
 _TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++$(?!\n[ \t])", re.MULTILINE)
 _MALFORMED = (
@@ -38,6 +42,7 @@ _MALFORMED = (
 )
 _NAME_CHARACTERS = 80
 _MOST_LISTED = 12
+_FURTHEST_AHEAD = timedelta(hours=13, seconds=1)
 _FREQUENCIES = ("DAILY", "WEEKLY", "MONTHLY", "YEARLY")
 
 
@@ -46,6 +51,7 @@ def read(data: bytes) -> Iterator[Section | Skipped]:
     text = _TRAILING_SPACE.sub("", decode(data if b"\0" in data else _FOLD.sub(b"", data)))
     if "BEGIN:VCALENDAR" not in text.upper():
         raise UnreadableError(_("It is not an iCalendar file. Export the calendar again as .ics."))
+    text = _RULE.sub(lambda rule: rule[0].replace(" ", "") if rule[1].strip() else "", text)
     home = _home_zone(text)
     series: dict[object, list[Any]] = defaultdict(list)
     # Each is parsed alone, so that one broken event costs only itself. Zones have to come first.
@@ -63,7 +69,9 @@ def read(data: bytes) -> Iterator[Section | Skipped]:
         changes = [entry for entry in entries if "RECURRENCE-ID" in entry]
         for entry in [entry for entry in entries if "RECURRENCE-ID" not in entry] or changes:
             try:
-                yield _Entry(entry, home).section([] if "RECURRENCE-ID" in entry else changes)
+                own = [] if "RECURRENCE-ID" in entry else changes
+                for part, its_changes in split_series(entry, own):
+                    yield _Entry(part, home).section(its_changes)
             except _MALFORMED:
                 yield _damaged(str(entry.get("SUMMARY", "")))
 
@@ -99,7 +107,8 @@ class _Entry:
         self._fields = fields
         self._home = self._zone = home
         self._unknown_zone = None
-        start = fields.get("DTSTART", fields.get("DUE"))
+        self._is_due = fields.name == "VTODO" and "DUE" in fields
+        start = fields.get("DUE" if self._is_due else "DTSTART")
         self._start: date | None = None if start is None else start.dt
         if isinstance(self._start, datetime):
             if self._start.tzinfo is None:
@@ -114,10 +123,16 @@ class _Entry:
             lines.append(_("Cancelled"))
         if self._text("STATUS").upper() == "COMPLETED":
             lines.append(_("Done"))
-        rules = [describe(rule, self._day) for rule in self._all("RRULE")]
+        rules = [
+            describe(rule, lambda until: str(self._last(until).date()))
+            for rule in self._all("RRULE")
+        ]
         guests = [str(guest.params.get("CN", guest)) for guest in self._all("ATTENDEE")]
         details = [
-            (_("When: {value}"), [self._when()] if self._start else []),
+            (
+                _("Due: {value}") if self._is_due else _("When: {value}"),
+                [self._when()] if self._start else [],
+            ),
             (_("Repeats: {value}"), rules),
             (_("Also on: {value}"), self._days("RDATE")),
             (_("Except: {value}"), self._days("EXDATE")),
@@ -159,12 +174,18 @@ class _Entry:
             return ""
         parts = {name: ",".join(map(str, values)) for name, values in rule.items()}
         for until in rule.get("UNTIL", []):
-            last = self._wall(until)
-            parts["UNTIL"] = (
-                f"{last:%Y%m%d}T{last if isinstance(until, datetime) else time.max:%H%M%S}"
-            )
+            parts["UNTIL"] = f"{self._last(until):%Y%m%dT%H%M%S}"
         within_a_day = ("BYHOUR", "BYMINUTE", "BYSECOND")
         return ";".join(f"{name}={parts[name]}" for name in parts if name not in within_a_day)
+
+    def _last(self, until: date) -> datetime:
+        if not isinstance(until, datetime):
+            return datetime.combine(until, time.max)
+        if isinstance(self._start, datetime) or until.tzinfo is None:
+            return self._wall(until)
+        # In UTC, it is the midnight that begins the last day, or the second that ends it.
+        day = (until + _FURTHEST_AHEAD).date() - timedelta(days=until.second == 59)
+        return datetime.combine(day, time.max)
 
     def _is_over(self) -> bool:
         return self._text("STATUS").upper() in ("CANCELLED", "COMPLETED")
@@ -203,7 +224,11 @@ class _Entry:
         if changed._text("STATUS").upper() == "CANCELLED" or changed._start is None:
             outcome = [_("Cancelled")]
         else:
-            differing = [n for n in ("SUMMARY", "LOCATION") if changed._text(n) != self._text(n)]
+            differing = [
+                n
+                for n in ("SUMMARY", "LOCATION", "DESCRIPTION")
+                if changed._text(n) != self._text(n)
+            ]
             outcome = [changed._when(), *filter(None, map(changed._text, differing))]
         return f"{self._day(fields['RECURRENCE-ID'].dt)} → {', '.join(outcome)}"
 
@@ -213,7 +238,7 @@ class _Entry:
         return at.astimezone(self._zone) if at.tzinfo else at.replace(tzinfo=self._zone)
 
     def _day(self, at: date) -> str:
-        return self._local(at).date().isoformat()
+        return self._wall(at).date().isoformat()
 
     def _days(self, name: str) -> list[str]:
         return [self._day(at) for at in self._dates(name)]
@@ -227,7 +252,8 @@ class _Entry:
         return values if isinstance(values, list) else [values]
 
     def _text(self, name: str) -> str:
-        return "\n".join(map(str, self._all(name))).strip()
+        text = "\n".join(map(str, self._all(name))).strip()
+        return html.text_of(text.replace("\n", "<br>")) if _MARKUP.search(text) else text
 
 
 def _listed(values: list[str]) -> str:

@@ -25,9 +25,17 @@ _SPACE = re.compile(r"[ \t\n\f]+")
 
 
 def read(data: bytes) -> Iterator[Section]:
+    return sections_in(decode(data))
+
+
+def text_of(markup: str) -> str:
+    return "\n\n".join(section.text for section in sections_in(markup)) if markup.strip() else ""
+
+
+def sections_in(markup: str) -> Iterator[Section]:
     from lxml import etree
 
-    markup = storable(decode(data))
+    markup = storable(markup)
     page = _Page(_hiding_selectors(markup))
     parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True, no_network=True)
     try:

@@ -3,21 +3,20 @@
 from keepsake.domain.translation import _
 from keepsake.importing.files.findings import UnreadableError
 
-# Unicode, and what Windows saves as "ANSI" in Keepsake's main languages. The library takes more
-# UTF-8 for something else with each further candidate, and with a higher limit on mess. GBK in
-# place of GB 2312 would garble many texts that have a zero-width space.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb2312"]
-_MOST_MESS = 0.02
-_MOST_NULS = 0.1  # Text has a stray one at most. UTF-16 without its mark has one in two.
+# Unicode, and what Windows saves as "ANSI". Another alphabet of Latin letters would have the
+# library take "£5" for something else.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"]
+_ENCODINGS += ["cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"]
+_MOST_NULS = 0.1  # Text has a stray one at most.
 
 
 def decode(data: bytes) -> str:
     """The whole text, with "\\n" for every line end."""
-    from charset_normalizer import from_bytes  # Slow to import.
+    from chardet import detect  # Slow to import.
 
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=_MOST_MESS).best()
-    text = "" if match is None else str(match).rstrip("\0\x1a")
-    if match is None or text.count("\0") > len(text) * _MOST_NULS:
+    encoding = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    text = data.decode(encoding, "replace").rstrip("\0\x1a") if encoding else ""
+    if encoding is None or text.count("\0") > len(text) * _MOST_NULS:
         raise UnreadableError(
             _("It is not a text file, or is in a rare encoding. Save it as UTF-8.")
         )

@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple
 from keepsake.domain.agenda import Schedule
 from keepsake.domain.clock import local_time
 from keepsake.domain.errors import InvalidInputError
+from keepsake.domain.media import Media
 from keepsake.domain.memories import ContainerKind, Origin
 from keepsake.domain.transfer import Skipped
 from keepsake.text.words import shortened
@@ -27,6 +28,8 @@ class Turn(NamedTuple):
     origin: Origin
     text: str
     at: datetime | None
+    speaker: str | None = None
+    """In a chat between people, until one of them is known to be the user."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,8 @@ class Section(NamedTuple):
     place: str | None = None
     at: datetime | None = None
     schedule: Schedule | None = None
+    facts: tuple[tuple[str, str, str], ...] = ()
+    """To offer in Review: a subject, a slot and a value."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +64,9 @@ class Document:
     sections: Sequence[Section]
     location: str | None = None
     stamp: str | None = None
+    file: Media | None = None
+    file_key: str = ""
+    """That of the file as it came, since a picture is kept in another form."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +80,20 @@ class SavedMemories:
 @dataclass(frozen=True, slots=True)
 class OwnExport:
     """The file is Keepsake's own JSON, which `keepsake_json_store` reads."""
+
+
+class Kept(NamedTuple):
+    """From a document's reader: the file is to be kept, and read by a model later."""
+
+    file: Media
+    at: datetime | None = None
+
+
+class Attachment(NamedTuple):
+    """A file within the document that was found last."""
+
+    name: str
+    data: bytes
 
 
 Finding = Chat | Document | SavedMemories | Skipped

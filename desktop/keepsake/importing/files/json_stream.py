@@ -33,7 +33,7 @@ class Broken:
 
 
 def entries_of(source: Source, meter: Meter, lists: Collection[str]) -> Iterator[Entry]:
-    limits.check_size(source.size, limits.JSON_BYTES)
+    limits.check_size(source.size, limits.STREAM_BYTES)
     return entries(_text_of(source, meter), lists)
 
 

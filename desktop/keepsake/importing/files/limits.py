@@ -8,8 +8,13 @@ MEGABYTE = 1024 * 1024
 TEXT_BYTES = 64 * MEGABYTE
 """Text, Markdown, HTML and calendars, and the text inside a PDF or DOCX: some 30,000 pages."""
 BINARY_BYTES = 512 * MEGABYTE
-"""A PDF or DOCX, which is mostly pictures at this size."""
-JSON_BYTES = 16 * 1024 * MEGABYTE
+"""A PDF or an office file, which is mostly pictures at this size."""
+KEPT_BYTES = 90 * MEGABYTE
+"""A picture, scan or recording. In Base64 it has to fit one item of a JSON export."""
+PIXELS = 120_000_000
+MAIL_BYTES = 64 * MEGABYTE
+"""One message with its attachments. Mail services stop at less."""
+STREAM_BYTES = 16 * 1024 * MEGABYTE
 JSON_ITEM_CHARACTERS = 128 * MEGABYTE
 """One chat. An export is read a chat at a time, so this is what bounds memory."""
 MESSAGE_CHARACTERS = MEGABYTE
@@ -23,7 +28,7 @@ PACKING_RATIO = 600
 PACKING_RATIO_FROM_BYTES = 16 * MEGABYTE
 PARSING_BYTES = 2048 * MEGABYTE
 PARSING_SECONDS, PARSING_SECONDS_A_MEGABYTE = 20, 10
-"""For one file. A calendar, which is slowest, takes about 3 seconds a megabyte."""
+"""For one file."""
 
 
 def check_size(size: int, limit: int) -> None:

@@ -7,10 +7,11 @@ import re
 import stat
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from fnmatch import fnmatchcase
 from functools import partial
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
@@ -24,13 +25,16 @@ from keepsake.importing.files import limits
 from keepsake.importing.files.decoding import decode
 from keepsake.importing.files.findings import UnreadableError, moment
 
+NOTE_SUFFIXES = (".md", ".markdown")
+
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "node_modules", "__pycache__", "icon\r"}
+_STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _WARY_BYTES = 4096  # LZMA makes 30 MB of this much at most.
 _CONVERSATIONS = re.compile(r"conversations(-\d+)?\.(json|zip)", re.IGNORECASE)
 _HOUSEKEEPING = re.compile(
     r"chat\.html|(users?|user_settings|message_feedback|model_comparisons|shared_conversations"
-    r"|group_chats|shopping|sora|login_history|(export_)?manifest.*)\.json",
+    r"|group_chats|shopping|sora|login_history|ads|library_files|(export_)?manifest.*)\.json",
     re.IGNORECASE,
 )
 
@@ -86,8 +90,8 @@ def file(path: Path, name: str) -> Source:
     if not stat.S_ISREG(status.st_mode):  # Reading a pipe or a device might never end.
         raise UnreadableError(_("It is not an ordinary file."))
     return Source(
-        storable(name),
-        storable(str(path)),
+        legible(name),
+        location_of(path),
         status.st_size,
         moment(status.st_mtime),
         lambda: path.open("rb"),
@@ -95,7 +99,32 @@ def file(path: Path, name: str) -> Source:
     )
 
 
-def in_folder(folder: Path, check: Callable[[], None]) -> Iterator[Source | Skipped]:
+def in_memory(name: str, data: bytes, location: str) -> Source:
+    return Source(storable(name), storable(location), len(data), None, lambda: io.BytesIO(data))
+
+
+def location_of(path: Path) -> str:
+    """Bytes that are no UTF-8 are spelled out, so that two files never have the same."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def legible(name: str) -> str:
+    """Such bytes are mostly Latin-1, from an old disk or zip."""
+    return storable(_STRAY_BYTE.sub(lambda found: chr(ord(found[0]) & 0xFF), name))
+
+
+def is_wanted(name: str, excluded: Sequence[str] = ()) -> bool:
+    """`name` is a path within a folder. A pattern may fit all of it, or any name in it."""
+    path = PurePosixPath(name.casefold())
+    names = [*path.parts, *map(str, (path, *path.parents[:-1]))]
+    patterns = (pattern.casefold().strip("/") for pattern in excluded)
+    is_excluded = any(fnmatchcase(each, pattern) for pattern in patterns for each in names)
+    return not (is_excluded or any(map(_is_clutter, path.parts)))
+
+
+def in_folder(
+    folder: Path, check: Callable[[], None], excluded: Sequence[str] = ()
+) -> Iterator[Source | Skipped]:
     """Every file below `folder`. Links to other folders are not followed."""
     with explained():
         os.scandir(folder).close()
@@ -103,9 +132,10 @@ def in_folder(folder: Path, check: Callable[[], None]) -> Iterator[Source | Skip
     errors: list[OSError] = []
     for parent, folders, files in os.walk(folder, onerror=errors.append):
         check()
-        folders[:] = [name for name in folders if not _is_clutter(name)]
         below = Path(parent).relative_to(folder)
-        names += [(below / name).as_posix() for name in files if not _is_clutter(name)]
+        for listed in (folders, files):
+            listed[:] = [name for name in listed if is_wanted((below / name).as_posix(), excluded)]
+        names += [(below / name).as_posix() for name in files]
         limits.check_count(len(names))
     for error in errors:
         yield Skipped(storable(str(error.filename)), _("The folder could not be opened."))
@@ -114,7 +144,7 @@ def in_folder(folder: Path, check: Callable[[], None]) -> Iterator[Source | Skip
         try:
             yield file(folder / name, name)
         except UnreadableError as error:
-            yield Skipped(storable(name), str(error))
+            yield Skipped(legible(name), str(error))
 
 
 def in_zip(archive: zipfile.ZipFile, outer: Source) -> list[Source]:
@@ -124,11 +154,7 @@ def in_zip(archive: zipfile.ZipFile, outer: Source) -> list[Source]:
         _name_of(member): member
         for member in sorted(archive.infolist(), key=lambda member: member.header_offset)
     }
-    wanted = [
-        name
-        for name in members
-        if not name.endswith("/") and not any(map(_is_clutter, PurePosixPath(name).parts))
-    ]
+    wanted = [name for name in members if not name.endswith("/") and is_wanted(name)]
     if wanted and all(members[name].flag_bits & _ENCRYPTED for name in wanted):
         raise _password_protected()
     return [
@@ -199,11 +225,16 @@ def _password_protected() -> UnreadableError:
 
 
 def _without_housekeeping(paths: Iterable[str]) -> list[str]:
-    """Leave out an export's account details, and `chat.html`, which repeats every chat."""
+    """Leave out an export's account details, and its web pages, which repeat its JSON."""
     files = {path: PurePosixPath(path) for path in paths}
     exports = {file.parent for file in files.values() if _CONVERSATIONS.fullmatch(file.name)}
     return [
         path
         for path, file in files.items()
         if not (file.parent in exports and _HOUSEKEEPING.fullmatch(file.name))
+        if not (_is_of_takeout(file) and f"{path.removesuffix('.html')}.json" in files)
     ]
+
+
+def _is_of_takeout(file: PurePosixPath) -> bool:
+    return file.suffix == ".html" and not {"Takeout", "Keep"}.isdisjoint(file.parts)

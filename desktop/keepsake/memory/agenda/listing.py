@@ -6,7 +6,7 @@ from datetime import date, time, timedelta
 from typing import NamedTuple
 
 from keepsake.domain.agenda import Act, Agenda, Entry, EntryKind, Excerpt, Schedule
-from keepsake.domain.memories import Kind, Span, State
+from keepsake.domain.memories import Span, State, is_own_words
 from keepsake.memory.agenda import reminders
 from keepsake.memory.agenda.following import FOLLOWED, TASK_DAYS, Said, Thread, follow
 from keepsake.text import schedules
@@ -36,7 +36,7 @@ class History:
         ]
 
     def threads(self) -> list[Thread]:
-        return follow(each for each in self._said if each.message.kind == Kind.EPISODE)
+        return follow(each for each in self._said if is_own_words(each.message))
 
     def noted(self) -> list[Entry]:
         """From messages, ended ones too. One that the user has changed by hand is a reminder."""
@@ -54,7 +54,7 @@ class History:
         boxes = [
             Entry(EntryKind.CHECKBOX, each.excerpt, each.text, each.statement.day, is_task=True)
             for each in self._said
-            if each.message.kind == Kind.PASSAGE
+            if not is_own_words(each.message)
         ]
         entries = [each for each in (*noted, *boxes, *calendar) if not self._is_taken(each.source)]
         entries += self._reminded(max(first, today), last)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from keepsake.domain.agenda import LIMITS, Act, Statement
-from keepsake.domain.memories import Kind, Span, StoredMemory, is_users_message
+from keepsake.domain.memories import Kind, Span, StoredMemory, is_own_words, is_users_message
 from keepsake.domain.models import Embedder
 from keepsake.memory.agenda.reminders import as_report, undone_key
 from keepsake.memory.learning import acts, permission
@@ -36,7 +36,7 @@ class Noting:
         self._embedder = embedder
 
     def note(self, batch: Sequence[StoredMemory]) -> None:
-        own = [memory for memory in batch if is_users_message(memory) and not memory.speaker]
+        own = [memory for memory in batch if is_own_words(memory) and not memory.speaker]
         found = [each for memory in batch for each in checkboxes(memory)]
         found += statements(self._embedder, own)
         if found or self._database.glance(agenda.statements_in, [memory.id for memory in own]):
@@ -135,7 +135,7 @@ def _store(tx: Transaction, seen: Sequence[StoredMemory], found: Sequence[Statem
 
 def _is_meant(tx: Transaction, memory: StoredMemory) -> bool:
     """Not a game, and not something that the user asked to have left unlearned."""
-    if memory.kind == Kind.PASSAGE:
+    if not is_own_words(memory):
         return True
     if permission.is_paused(tx, memory) or (
         memory.container_id and not containers.get(tx, memory.container_id).learnable

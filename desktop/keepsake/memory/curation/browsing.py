@@ -1,10 +1,12 @@
 """Memories as the user browses them: listed with secrets masked, searched and explained."""
 
+from calendar import monthrange
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime, time, timedelta
 
 from keepsake.domain.browsing import Explanation, Filter, Found, Listed, Some
-from keepsake.domain.memories import ME, Kind, Span, State, StoredMemory
+from keepsake.domain.memories import ME, ContainerKind, Kind, Scope, Span, State, StoredMemory
 from keepsake.memory.profile import facts, timeline
 from keepsake.memory.recall.service import Recall
 from keepsake.text.excerpts import matches
@@ -15,14 +17,14 @@ from keepsake.text.secrets import (
 )
 from keepsake.text.words import shortened, words
 from keepsake.vault.database import Database
-from keepsake.vault.tables import browsing, containers, conversations, lineage, memories
+from keepsake.vault.tables import browsing, containers, conversations, lineage, media, memories
 from keepsake.vault.tables.transaction import Transaction
 
 _LONGEST_OPENING = 40
 _RANKED = 200  # Enough that some are left after a filter by source, person or date.
 _CLOSE_IN_MEANING = 20
 _WORDS_BEFORE_MEANING = 30
-_RELATED = 4
+_RELATED = _JOURNAL_PICTURES = 4
 _CANDIDATES = 20
 _HEIRS_TRIED = 20
 _OPENING = 40  # Characters, by which a text is recognised inside another.
@@ -32,8 +34,10 @@ def listed(
     database: Database, ids: Iterable[int], focus: Callable[[StoredMemory], int] = lambda _memory: 0
 ) -> list[Listed]:
     """Of a very long text, only its start and the part around `focus` are kept."""
-    found = database.read(_with_titles, ids)
-    return [Listed(without_secrets(each, focus(each)), masked(title)) for each, title in found]
+    return [
+        Listed(without_secrets(each, focus(each)), masked(title), thumbnails)
+        for each, title, thumbnails in database.read(_with_sources, ids)
+    ]
 
 
 def first_mention(memory: StoredMemory, query: str) -> int:
@@ -42,7 +46,9 @@ def first_mention(memory: StoredMemory, query: str) -> int:
     return next((span.start for span in matches(memory.text, word)), 0)
 
 
-def _with_titles(tx: Transaction, ids: Iterable[int]) -> list[tuple[StoredMemory, str]]:
+def _with_sources(
+    tx: Transaction, ids: Iterable[int]
+) -> list[tuple[StoredMemory, str, tuple[bytes, ...]]]:
     found = memories.get_many(tx, ids)
     homes = containers.by_id(tx, {memory.container_id or 0 for memory in found})
     titles = {container_id: home.title for container_id, home in homes.items()}
@@ -50,7 +56,31 @@ def _with_titles(tx: Transaction, ids: Iterable[int]) -> list[tuple[StoredMemory
     for talk in conversations.listings(tx, untitled):
         # Masked first, since a secret that is cut short may not be known for one.
         titles[talk.id] = shortened(masked(talk.opening), _LONGEST_OPENING)
-    return [(memory, titles.get(memory.container_id or 0, "")) for memory in found]
+    documents = [key for key, home in homes.items() if home.kind == ContainerKind.DOCUMENT]
+    pictures = {key: (each,) for key, each in media.thumbnails(tx, documents).items()}
+    return [
+        (memory, titles.get(key, ""), pictures.get(key) or _pictures_of_period(tx, memory))
+        for memory in found
+        for key in [memory.container_id or 0]
+    ]
+
+
+def _pictures_of_period(tx: Transaction, entry: StoredMemory) -> tuple[bytes, ...]:
+    day = entry.at.date()
+    periods = (
+        {
+            Scope.DAY: (day, 1),
+            Scope.WEEK: (day - timedelta(day.weekday()), 7),
+            Scope.MONTH: (day.replace(day=1), monthrange(day.year, day.month)[1]),
+        }
+        if entry.scope
+        else {}
+    )
+    if entry.scope not in periods:
+        return ()
+    first, days = periods[entry.scope]
+    since = datetime.combine(first, time(), entry.at.tzinfo)
+    return tuple(media.thumbnails_between(tx, since, since + timedelta(days), _JOURNAL_PICTURES))
 
 
 def search(database: Database, recall: Recall, wanted: Filter) -> Found:

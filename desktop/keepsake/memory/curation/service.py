@@ -115,6 +115,9 @@ class Curation:
             revision.redo += restored.redo
         return revision
 
+    def mark_private(self, ids: Sequence[int], private: bool) -> Revision:
+        return self._switch(memories.set_private, ids, private)
+
     def restore(self, ids: Sequence[int]) -> Revision:
         """Bring faded memories back into use."""
         return self._switch(memories.set_faded, ids, False)

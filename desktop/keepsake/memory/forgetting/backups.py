@@ -18,7 +18,7 @@ from keepsake.memory import follow_up
 from keepsake.memory.forgetting.erasing import untitled_key, without_forgotten
 from keepsake.vault.database import claim
 from keepsake.vault.file import backups, disk, failures, opening
-from keepsake.vault.tables import containers, documents, erasures, memories, scrubbing
+from keepsake.vault.tables import agents, containers, documents, erasures, memories, scrubbing
 from keepsake.vault.tables.erasures import Erased, Ledger
 from keepsake.vault.tables.transaction import Transaction
 
@@ -56,8 +56,9 @@ def restore(
         ledger = own or next(_ledgers_of_backups(vault, vault_id, passphrase), None)
         with failures.explained(vault), disk.replacing(vault) as draft:
             with opening.working_copy(backup, passphrase, vault) as connection:
+                copy = Transaction(connection, clock())
+                agents.revoke(copy, None)  # The backup may be older than a revocation.
                 if ledger:
-                    copy = Transaction(connection, clock())
                     catch_up(copy, ledger)
                     scrubbing.flag(copy, scrubbing.Place.BACKUPS)
                 backups.write_checked(connection, draft)

@@ -5,7 +5,14 @@ from dataclasses import replace
 
 from keepsake.domain.changes import Area
 from keepsake.domain.forgetting import Choice, Part, Plan, Removal
-from keepsake.domain.memories import Container, ContainerKind, Kind, StoredMemory, is_current_fact
+from keepsake.domain.memories import (
+    Container,
+    ContainerKind,
+    Kind,
+    StoredMemory,
+    is_current_fact,
+    stands_for_file,
+)
 from keepsake.domain.review import Verdict
 from keepsake.memory import follow_up
 from keepsake.memory.forgetting import planning
@@ -20,6 +27,7 @@ from keepsake.vault.tables import (
     documents,
     erasures,
     lineage,
+    media,
     memories,
     mentions,
     reviews,
@@ -127,6 +135,10 @@ def barred_texts(tx: Transaction, plan: Plan, emptied: Sequence[Container]) -> l
     texts = [each.title for each in (*plan.titles, *emptied) if each.title]
     edited = [removal.memory.id for removal in plan.removals if removal.memory.revision]
     texts += [_import_name(*name) for name in transfer.restored_from(tx, edited)]
+    files = [each.memory for each in plan.removals if stands_for_file(each.memory)]
+    # As it came, and as an export gives it back.
+    texts += [file.external_key or "" for file in files]
+    texts += media.keys(tx, (file.id for file in files))
     for removal in plan.removals:
         memory = removal.memory
         if memory.kind == Kind.SUMMARY and removal.whole and removal.part != Part.CHOSEN:

@@ -5,10 +5,26 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from keepsake.domain.forgetting import Choice, Part, Plan, Removal
-from keepsake.domain.memories import ME, Kind, Origin, Scope, Span, State, StoredMemory
+from keepsake.domain.memories import (
+    ME,
+    Kind,
+    Origin,
+    Scope,
+    Span,
+    State,
+    StoredMemory,
+    stands_for_file,
+)
 from keepsake.domain.review import Verdict
 from keepsake.memory.forgetting import subjects
-from keepsake.memory.forgetting.repeats import Echo, Repeats, is_users_own, removal_of, titles_with
+from keepsake.memory.forgetting.repeats import (
+    Echo,
+    Repeats,
+    is_users_own,
+    removal_of,
+    subjects_in,
+    titles_with,
+)
 from keepsake.memory.learning.rules import by_rule
 from keepsake.memory.profile import timeline
 from keepsake.memory.profile.facts import history as earlier_values
@@ -16,7 +32,7 @@ from keepsake.text import slots
 from keepsake.text.first_person import is_first_person
 from keepsake.text.slots import Sentence, Value, stemmed_sentences
 from keepsake.text.spans import overlap
-from keepsake.vault.tables import containers, lineage, memories, mentions
+from keepsake.vault.tables import containers, lineage, media, memories, mentions
 from keepsake.vault.tables.transaction import Transaction
 
 # Of the messages that merely have a value's words, the newest are read for claims, at 1 ms each.
@@ -41,24 +57,28 @@ def plan_for(tx: Transaction, choice: Choice, verdict: Verdict | None) -> Plan:
     chosen = [_as_picked(each, choice) for each in found if each.memory.id not in choice.spared]
     walk = _Walk(tx, settled=choice.sentences.keys())
     walk.take(chosen)
+    if verdict:
+        walk.take_what_files_say([each.memory for each in chosen])
     if verdict == Verdict.FORGOTTEN:
         walk.take_what_facts_rest_on([c.memory for c in chosen if c.memory.kind == Kind.SLOT])
     walk.take_derived()
     if verdict:
-        echoes = lineage.echoes_of(tx, [key for key, r in walk.removals.items() if r.whole])
-        walk.take(Removal(reply, Part.REPLY) for reply in memories.get_many(tx, echoes))
-        walk.take_derived()
+        walk.take_echoes([key for key, removal in walk.removals.items() if removal.whole])
     # A rejected suggestion says only that the fact is wrong: the words behind it stay.
     sought = [
         removal
         for removal in walk.removals.values()
         if verdict == Verdict.FORGOTTEN or (verdict and removal.memory.kind != Kind.SLOT)
         if removal.part != Part.REPLY and removal.memory.kind != Kind.SUMMARY
+        if not stands_for_file(removal.memory)
     ]
     if sought:
         repeats = Repeats(tx, sought, set(walk.removals))
         walk.take_repeats(repeats)
         titles += repeats.titles()
+    if verdict:
+        walk.take_files()
+        titles += subjects_in(tx, walk.removals.values())
     others = tuple(each for each in dict.fromkeys(titles) if each != container)
     return Plan(tuple(walk.removals.values()), others, container)
 
@@ -105,6 +125,24 @@ class _Walk:
         for fact in every:
             for source in fact.sources:
                 self._values.setdefault(source, []).append(Value(fact.value))
+
+    def take_what_files_say(self, chosen: Sequence[StoredMemory]) -> None:
+        for file in filter(stands_for_file, chosen):
+            passages = memories.in_container(self._tx, file.container_id or 0, Kind.PASSAGE)
+            self.take(Removal(passage, Part.DERIVED) for passage in passages)
+
+    def take_files(self) -> None:
+        """No word can be cut out of a picture or a recording."""
+        passages = (r.memory for r in self.removals.values() if r.memory.kind == Kind.PASSAGE)
+        kept = media.in_documents(self._tx, {each.container_id or 0 for each in passages})
+        ids = [memory_id for memory_id, _medium in kept.values() if not self._is_gone(memory_id)]
+        self.take(Removal(file, Part.FILE) for file in memories.get_many(self._tx, ids))
+        self.take_echoes(ids)
+
+    def take_echoes(self, ids: Sequence[int]) -> None:
+        replies = memories.get_many(self._tx, lineage.echoes_of(self._tx, ids))
+        self.take(Removal(reply, Part.REPLY) for reply in replies)
+        self.take_derived()
 
     def take_derived(self) -> None:
         while self._unfollowed:

@@ -6,6 +6,7 @@ from functools import cache
 
 from keepsake.domain.forgetting import Part, Removal
 from keepsake.domain.memories import Container, ContainerKind, Kind, Origin, Span, StoredMemory
+from keepsake.domain.transfer import SELF_TITLED
 from keepsake.text.names import particulars
 from keepsake.text.sentences import split_sentences
 from keepsake.text.slots import Sentence, Value, stemmed_sentences
@@ -219,6 +220,21 @@ def titles_with(tx: Transaction, wanted: Sequence[str]) -> list[Container]:
         conversation
         for conversation in containers.newest_first(tx, ContainerKind.CONVERSATION)
         if set(wanted) <= set(words(_names_of(conversation)))
+    ]
+
+
+def subjects_in(tx: Transaction, removals: Iterable[Removal]) -> list[Container]:
+    """The messages and notes whose title stands, even in part, in what goes of them."""
+    going: dict[int, list[str]] = {}
+    for removal in removals:
+        if removal.memory.kind == Kind.PASSAGE:
+            going.setdefault(removal.memory.container_id or 0, []).extend(removal.pieces)
+    return [
+        document
+        for key, document in containers.by_id(tx, going).items()
+        if document.provider in SELF_TITLED
+        for text in [normalised(" ".join(going[key]))]
+        if any(normalised(part) in text for part in split_sentences(document.title))
     ]
 
 

@@ -2,8 +2,9 @@
 
 from keepsake.domain.clock import to_stored
 from keepsake.domain.jobs import Priority
-from keepsake.domain.memories import ASSISTANT, State, StoredMemory, speaks_for_user
+from keepsake.domain.memories import ASSISTANT, Kind, Origin, State, StoredMemory, speaks_for_user
 from keepsake.domain.settings import LearningSettings
+from keepsake.domain.transfer import REVIEWED
 from keepsake.memory.learning.claim import Certainty, Claim, Stance
 from keepsake.memory.profile import facts, subjects
 from keepsake.text import slots
@@ -49,6 +50,14 @@ def may_learn(
         decisions.withdraw(tx, [text])
         return True
     return False
+
+
+def needs_review(tx: Transaction, message: StoredMemory) -> bool:
+    """Friends joke with each other, and a transcript mishears."""
+    if message.kind == Kind.PASSAGE:
+        return message.origin == Origin.USER
+    is_imported = message.container_id and message.external_key
+    return bool(is_imported) and containers.get(tx, message.container_id or 0).provider in REVIEWED
 
 
 def rests_on_a_paste(claim: Claim, message: StoredMemory) -> bool:

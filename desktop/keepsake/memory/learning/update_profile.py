@@ -34,6 +34,9 @@ def learn(
     if not permission.may_learn(tx, subject, claim, message, priority):
         return None
     update = _Update(tx, subject, claim, message, priority, unsure)
+    if permission.needs_review(tx, message):
+        is_offered = claim.stance == Stance.HOLDS and claim.certainty >= Certainty.LIKELY
+        return update.offer(Reason.SAID_ELSEWHERE) if is_offered else None
     if claim.stance != Stance.HOLDS:
         return update.end()
     if permission.rests_on_a_paste(claim, message):

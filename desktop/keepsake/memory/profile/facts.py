@@ -238,7 +238,11 @@ def inherit(tx: Transaction, heir_id: int, fact: StoredMemory) -> None:
     lineage.hand_over(tx, fact.id, heir_id)
     heir = memories.get(tx, heir_id)
     memories.update(
-        tx, heir_id, pinned=heir.pinned or fact.pinned, due_on=heir.due_on or fact.due_on
+        tx,
+        heir_id,
+        pinned=heir.pinned or fact.pinned,
+        private=heir.private or fact.private,
+        due_on=heir.due_on or fact.due_on,
     )
 
 

@@ -17,7 +17,6 @@ from keepsake.domain.models import Embedder, Vectors
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation, in_background, is_background
 from keepsake.text.dates import periods
-from keepsake.text.first_person import is_first_person
 from keepsake.text.languages import has_cue
 from keepsake.text.names import capitalised_spans
 from keepsake.text.sentences import asks, pieces
@@ -32,10 +31,9 @@ _MOST_PIECES = 512  # About a second's work, which is all that closing may have 
 
 
 class Trait(IntFlag):
-    """Stored in the vault by value."""
+    """Stored in the vault by value. Format 1 also set 2."""
 
     ASKS = 1
-    PERSONAL = 2
     REPORTS = 4  # Tells of something that the speaker did.
     NAMES = 8
     COUNTS = 16
@@ -51,7 +49,6 @@ def described(memory: StoredMemory, span: Span) -> Piece:
         named = [period for period in named if str(period.first.year) in period.span.of(text)]
     found = {
         Trait.ASKS: asks(text),
-        Trait.PERSONAL: is_first_person(text),
         Trait.REPORTS: has_cue("report", text),
         Trait.NAMES: any(capitalised_spans(text, addressed=False)),
         Trait.COUNTS: has_cue("number", text),

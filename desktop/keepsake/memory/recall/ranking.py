@@ -23,12 +23,11 @@ WORDS = 0.5
 PERSON = 0.5
 TIME = 0.7
 ANSWERS = 0.5  # The turn before asked something like the question.
-CONVERSATION_WORDS = 0.15
 CONVERSATION_LIKENESS = 0.3
 NEIGHBOURS_WORDS = {-1: 0.8, -2: 0.7, 1: 0.6, 2: 0.5}
 NEIGHBOURS_LIKENESS = {-2: 0.15, 1: 0.1}  # The speaker's own turn before, and the reaction.
 OPENING = 0.07  # People bring their news first.
-TRAITS = {Trait.PERSONAL: 0.05, Trait.REPORTS: 0.06, Trait.NAMES: 0.1}
+TRAITS = {Trait.REPORTS: 0.06, Trait.NAMES: 0.1}
 WANTED_TRAIT = 0.2
 # Weights for what that data lacks, set by the cases in tests/memory/recall/test_search.py.
 IMPORTANCE = 0.15
@@ -105,16 +104,10 @@ def _words(words: WordMatches, meanings: Meanings, places: Integers) -> Floats:
 
 def _conversation(inquiry: Inquiry, places: Integers, likeness: Floats, alone: Flags) -> Floats:
     """A share of the best that each memory's conversation or document has."""
-    catalogue, words = inquiry.catalogue, inquiry.words
-    containers, groups = np.unique(catalogue.container[places], return_inverse=True)
+    containers, groups = np.unique(inquiry.catalogue.container[places], return_inverse=True)
     best = np.zeros(len(containers), np.float32)
     np.maximum.at(best, groups, likeness)
-    present = words.present[:, places]
-    for row, everywhere in zip(present, words.present, strict=True):
-        row[np.isin(containers, catalogue.container[everywhere[:-1] == 1])[groups] & ~alone] = 1
-    likeness = np.where(alone, likeness, best[groups])
-    share: Floats = CONVERSATION_LIKENESS * likeness + CONVERSATION_WORDS * words.weights @ present
-    return share
+    return (CONVERSATION_LIKENESS * np.where(alone, likeness, best[groups])).astype(np.float32)
 
 
 def _standing(inquiry: Inquiry, meanings: Meanings, places: Integers) -> Floats:

@@ -9,9 +9,9 @@ import numpy as np
 
 from keepsake.domain.errors import UnavailableError
 from keepsake.domain.memories import ASSISTANT, ME, Kind, Recalled, Span, StoredMemory
-from keepsake.domain.models import Embedder
+from keepsake.domain.models import Embedder, Vectors
 from keepsake.domain.work import Cancellation, in_background
-from keepsake.memory.recall.index_cache import IndexCache
+from keepsake.memory.recall.index_cache import IndexCache, Integers
 from keepsake.memory.recall.indexing import Embedding
 from keepsake.memory.recall.question import Question, Request, understood
 from keepsake.memory.recall.search import Search, related_to, where_we_left_off
@@ -174,6 +174,13 @@ class Recall:
         except UnavailableError:
             return []
         return [float(cosine) - index.unrelated for cosine in rows[1:] @ rows[0]]
+
+    def piece_vectors(self, ids: Sequence[int], embedder: str) -> tuple[Integers, Vectors]:
+        """The owner and the vector of each stored piece. None if another embedder made them."""
+        index = self._embedding.settings()
+        wanted = np.array(sorted(ids) if index.embedder == embedder else [], np.int64)
+        found = self._cache.pieces_of(index, wanted)
+        return found.memory_ids, vectors.unit(found.codes)
 
     def embedder_name(self) -> str:
         return self._embedding.settings().embedder

@@ -63,6 +63,7 @@ class Traits:
     parameters: int
     context_limit: int | None
     chats: bool
+    sees: bool
     has_tools: bool
     overuses_tools: bool
     can_think: bool
@@ -103,6 +104,7 @@ class Traits:
             parameters=int(facts.get("general.parameter_count") or 0),
             context_limit=max(limits, default=None),
             chats="completion" in capabilities,
+            sees="vision" in capabilities,
             has_tools="tools" in capabilities,
             overuses_tools=_DEMANDS_A_CALL in template,
             can_think=can_think,
@@ -130,6 +132,7 @@ class Traits:
             name=name,
             context_tokens=min(window, self.context_limit or window),
             parameters=self.parameters,
+            sees=self.sees,
             has_tools=self.has_tools,
             uses_tools=self.has_tools and settings.tools.get(name, earned),
             overuses_tools=self.overuses_tools,

@@ -1,6 +1,7 @@
 """Ollama's chat format, to and from Keepsake's records, less the model's thinking."""
 
 import math
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -87,7 +88,11 @@ def _alternating(messages: Sequence[Message], traits: Traits) -> list[Message]:
             message = replace(message, role="user")
         last = merged[-1] if merged else None
         if last and last.role == message.role != "tool" and not last.tool_calls:
-            merged[-1] = replace(message, content=f"{last.content}\n\n{message.content}")
+            merged[-1] = replace(
+                message,
+                content=f"{last.content}\n\n{message.content}",
+                images=last.images + message.images,
+            )
             continue
         if last and (last.role, message.role) == ("system", "assistant"):
             merged.append(Message("user", "…"))
@@ -102,6 +107,8 @@ def _message(message: Message) -> dict[str, Any]:
             {"function": {"name": call.name, "arguments": dict(call.arguments)}}
             for call in message.tool_calls
         ]
+    if message.images:
+        sent["images"] = [b64encode(image).decode() for image in message.images]
     if message.tool_name:
         sent["tool_name"] = message.tool_name
     return sent

@@ -11,6 +11,9 @@ from typing import Any, NoReturn
 
 from keepsake.models.processes.parent import first_line
 
+_NICENESS = 5
+"""Leaves the window three quarters of a shared core. More would starve a query behind Ollama."""
+
 
 class Channel:
     def __init__(self) -> None:
@@ -49,6 +52,12 @@ class Channel:
             action()
 
         threading.Thread(target=watch, daemon=True).start()
+
+
+def give_way() -> None:
+    """For a helper that keeps the processor busy."""
+    if sys.platform != "win32":  # Windows favours the window in front by itself.
+        os.nice(_NICENESS)
 
 
 def main(role: str) -> NoReturn:

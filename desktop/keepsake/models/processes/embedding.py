@@ -1,8 +1,6 @@
 """The helper that holds one embedder: its int8 export, or failing that the original."""
 
 import base64
-import os
-import sys
 from functools import cache
 from pathlib import Path
 
@@ -10,15 +8,11 @@ from keepsake.models.encoding import exports
 from keepsake.models.encoding.encoders import Int8Encoder, OriginalEncoder
 from keepsake.models.encoding.exports import Obstacle
 from keepsake.models.encoding.tagging import TokenTagger
-from keepsake.models.processes.child import Channel
-
-_NICENESS = 5
-"""Leaves the window three quarters of a shared core. More would starve a query behind Ollama."""
+from keepsake.models.processes.child import Channel, give_way
 
 
 def serve(channel: Channel) -> None:
-    if sys.platform != "win32":  # Windows favours the window in front by itself.
-        os.nice(_NICENESS)
+    give_way()
     request = channel.receive()
     folder = Path(request["folder"])
     quick = load_export(Path(request["export"])) if request["export"] else Obstacle.ABSENT

@@ -1,9 +1,11 @@
 """Writing a message: its text, its attachments, and the buttons that send and stop."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from keepsake.domain.browsing import Overview
@@ -14,9 +16,11 @@ from keepsake.domain.events import new_token
 from keepsake.domain.memories import Container
 from keepsake.domain.transfer import Tally
 from keepsake.domain.translation import _
+from keepsake.ui.chat.dictation import Dictation
 from keepsake.ui.chat.editor import Editor
 from keepsake.ui.kit.dialogs import choose_files, name_filter
 from keepsake.ui.kit.links import Caption, empty
+from keepsake.ui.kit.pictures import as_png
 from keepsake.ui.kit.widgets import Banner, button, column, icon_button, label, row, tooltip
 from keepsake.ui.kit.workspace import Workspace
 
@@ -44,6 +48,7 @@ class Composer(QWidget):
             tooltip(_("The model first drafts clues to search your memory with. This is slower."))
         )
         self.attach_button = icon_button("attach", _("Attach a file"), self._choose_files)
+        self.dictation = Dictation(workspace, self.notice)
         self.send_button = button(_("Send"), self._submit, "primary")
         self.stop_button = button(_("Stop"), self.stopped.emit)
         self.editing_bar = QWidget()
@@ -54,6 +59,8 @@ class Composer(QWidget):
         self.editor.textChanged.connect(self._follow_text)
         self.editor.pasted.connect(self._offer_own_words)
         self.editor.files_dropped.connect(self.attach)
+        self.editor.picture_pasted.connect(self._attach_picture)
+        self.dictation.heard.connect(self.editor.add_own_words)
         self.own_words.toggled.connect(self._follow_text)
         workspace.changed.connect(self._drop_forgotten)
         workspace.closing.connect(self._stop_reading)
@@ -80,18 +87,21 @@ class Composer(QWidget):
         self._show_buttons()
 
     def attach(self, paths: list[Path]) -> None:
+        for path in paths:
+            self._read(path.name, partial(self._workspace.api.transfer.attach, path))
+
+    def _attach_picture(self, picture: QImage) -> None:
+        path, attach = Path(f"{_('Pasted picture')}.png"), self._workspace.api.transfer.attach
+        self._read(path.name, lambda token: attach(path, token, as_png(picture)))
+
+    def _read(self, name: str, attach: Callable[[str], tuple[Tally, list[Container]]]) -> None:
         if self._private:
             self.notice.say(_("A private chat stores nothing, so it cannot take a file."))
             return
-        for path in paths:
-            token = new_token()
-            self._reading[token] = path.name
-            self._workspace.tasks.run(
-                self,
-                partial(self._workspace.api.transfer.attach, path, token),
-                partial(self._attached, token),
-                partial(self._not_attached, token),
-            )
+        token = new_token()
+        self._reading[token] = name
+        done, failed = partial(self._attached, token), partial(self._not_attached, token)
+        self._workspace.tasks.run(self, partial(attach, token), done, failed)
         self._show_attachments()
 
     def _lay_out(self) -> None:
@@ -103,6 +113,7 @@ class Composer(QWidget):
         self.editing_bar.hide()
         buttons = row(
             self.attach_button,
+            self.dictation,
             self.think_harder,
             self.own_words,
             None,
@@ -143,13 +154,15 @@ class Composer(QWidget):
         self.stop_button.setVisible(self._busy)
 
     def _choose_files(self) -> None:
-        kinds = name_filter(_("Documents"), self._workspace.api.transfer.suffixes(True))
+        kinds = name_filter(
+            _("Files that Keepsake reads"), self._workspace.api.transfer.suffixes(True)
+        )
         choose_files(self, _("Attach a file"), self.attach, kinds)
 
     def _attached(self, token: str, read: tuple[Tally, list[Container]]) -> None:
         report, documents = read
         problems = [f"{skipped.name}: {skipped.reason}" for skipped in report.skipped[:1]]
-        remarks = problems if documents else [*report.lines(), *problems]
+        remarks = problems if documents and not report.waiting else [*report.lines(), *problems]
         if self._reading.pop(token, None) is None:
             return
         known = {document.id for document in self._documents}

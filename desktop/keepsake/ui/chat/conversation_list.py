@@ -96,11 +96,13 @@ class ConversationList(QFrame):
         self.nothing = label("", "muted")
         self.rename_action = self._action(_("Rename…"), "F2")
         self.pin_action = self._action(_("Pin or unpin"))
+        self.private_action = self._action(_("Keep from other assistants, or stop"))
         self.forget_action = self._action(_("Forget…"), *DELETE_KEYS)
         top = row(self.new_button, self.private_button, spacing=4)
         self.setLayout(column(top, self.search, self.nothing, self.list, margin=12))
         self.rename_action.triggered.connect(self._rename_current)
         self.pin_action.triggered.connect(self._pin_current)
+        self.private_action.triggered.connect(self._mark_current)
         self.forget_action.triggered.connect(self.forget_current)
         self.search.textChanged.connect(self._search)
         self.list.itemSelectionChanged.connect(self._choose)
@@ -147,6 +149,11 @@ class ConversationList(QFrame):
             listing, pin = self._listed[index], self._workspace.api.chat.pin
             self._workspace.tasks.command(self, lambda: pin(listing.id, not listing.pinned))
 
+    def _mark_current(self) -> None:
+        if (index := self.list.currentRow()) >= 0:
+            listing, mark = self._listed[index], self._workspace.api.edit.mark_source_private
+            self._workspace.tasks.command(self, lambda: mark(listing.id, not listing.private))
+
     def _action(self, text: str, *keys: str) -> QAction:
         action = QAction(text, self.list)
         action.setShortcuts([QKeySequence(key) for key in keys])
@@ -184,7 +191,8 @@ class ConversationList(QFrame):
                 item = self.list.item(index) or QListWidgetItem(self.list)
                 item.setText(listing.title)
                 item.setData(_DATE, day_text(listing.updated_at))
-                item.setIcon(icon("pin") if listing.pinned else QIcon())
+                mark = "private" if listing.private else "pin" if listing.pinned else ""
+                item.setIcon(icon(mark) if mark else QIcon())
                 item.setToolTip(tooltip(listing.title))
         self.list.blockSignals(False)
         self.mark(self._current)

@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QImage,
     QInputMethodEvent,
     QKeyEvent,
     QTextCharFormat,
@@ -27,6 +28,7 @@ class Editor(QPlainTextEdit):
     escaped = Signal()
     pasted = Signal()
     files_dropped = Signal(list)
+    picture_pasted = Signal(QImage)
 
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True)
@@ -73,12 +75,21 @@ class Editor(QPlainTextEdit):
         self.document().clearUndoRedoStacks()
         self.moveCursor(QTextCursor.MoveOperation.End)
 
+    def add_own_words(self, text: str) -> None:
+        cursor = self.textCursor()
+        gap = "" if cursor.atBlockStart() or cursor.block().text().endswith(" ") else " "
+        cursor.insertText(gap + text, QTextCharFormat())
+        self.setFocus()
+
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
-        return source.hasText() or bool(_files(source))
+        return source.hasText() or source.hasImage() or bool(_files(source))
 
     def insertFromMimeData(self, source: QMimeData) -> None:
         if files := _files(source):
             self.files_dropped.emit(files)
+        # Office programs offer a picture of copied text too, and browsers a picture's address.
+        elif source.hasImage() and (source.hasUrls() or not source.text()):
+            self.picture_pasted.emit(QImage(source.imageData()))
         elif source.text():
             self.textCursor().insertText(source.text(), _pasted_format())
             self.ensureCursorVisible()

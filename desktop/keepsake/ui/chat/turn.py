@@ -23,10 +23,11 @@ from keepsake.ui.kit.markdown import MarkdownView
 from keepsake.ui.kit.when import when_text
 from keepsake.ui.kit.widgets import button, column, icon_button, label, row, with_role
 from keepsake.ui.kit.workspace import Workspace
+from keepsake.ui.media.picture import Thumbnail
 from keepsake.ui.memory_list.undoing import History
 from keepsake.ui.review.wording import headline
 
-_LISTED_MEMORIES = 5
+_LISTED_MEMORIES, _THUMBNAILS = 5, 3
 _FOLDED_CHARACTERS = 1500
 _USER_INDENT = 24
 _MARKED_MS = 2500
@@ -129,6 +130,8 @@ class TurnView(QWidget):
         if folded:
             self.buttons["unfold"] = button(_("Show all"), self._unfold, "link")
             self._notes.addLayout(row(None, self.buttons["unfold"]))
+        if turn.thumbnails:
+            self._notes.addLayout(row(None, *self._thumbnails(turn)))
         for document in turn.documents:
             self._notes.addWidget(_aside(_("Attached: {name}").format(name=document.title)))
         for fact in turn.learned:
@@ -145,6 +148,8 @@ class TurnView(QWidget):
             self._notes.addWidget(label(note, "muted"))
         if turn.table:
             self._notes.addWidget(table_card(turn.table, self._link_to))
+        if turn.thumbnails:
+            self._notes.addLayout(row(*self._thumbnails(turn), None))
         if turn.matched:
             self._notes.addLayout(row(self._memory_card(turn.matched), None))
         self._add_button("copy", icon_button("copy", _("Copy"), self._copy))
@@ -163,6 +168,9 @@ class TurnView(QWidget):
             show = partial(self._actions.show_sight, turn.id)
             self._add_button("sight", Link(_("What the model saw"), show))
         self._buttons.addStretch(1)
+
+    def _thumbnails(self, turn: Turn) -> list[QWidget]:
+        return [Thumbnail(self._workspace, *each) for each in turn.thumbnails[:_THUMBNAILS]]
 
     def _memory_card(self, matched: Sequence[Given]) -> QWidget:
         heading = _("Memories given to the model")

@@ -75,7 +75,7 @@ class Statement(QWidget):
         self._reading, self._writing = QWidget(), QWidget()
         links = (self.unfold_button, self.reveal_button, self.context_button, self.deny_button)
         mends = (self.restore_button, self.review_button, self.rebuild_button, self.keep_button)
-        tools = (self.pin_button, self.move_button, self.forget_button)
+        tools = (self.pin_button, self.private_button, self.move_button, self.forget_button)
         self._reading.setLayout(
             column(
                 self.text,
@@ -175,6 +175,10 @@ class Statement(QWidget):
         self.edit_button = button(_("Edit"), self.start_editing)
         self.pin_button = icon_button("pin", _("Pin"), self._toggle_pin)
         self.pin_button.setCheckable(True)
+        self.private_button = icon_button(
+            "private", _("Keep from other assistants"), self._toggle_private
+        )
+        self.private_button.setCheckable(True)
         self.move_button = icon_button(
             "move", _("Move to another person"), lambda: commands.move([self._memory().id])
         )
@@ -221,11 +225,15 @@ class Statement(QWidget):
         self.rebuild_button.setVisible(memory.outdated)
         self.keep_button.setVisible(memory.outdated)
         self.move_button.setVisible(is_current_fact(memory) and memory.subject != ASSISTANT)
+        self.private_button.setChecked(memory.private)
         self.pin_button.setChecked(memory.pinned)
         self.pin_button.setToolTip(_("Unpin") if memory.pinned else _("Pin"))
 
     def _toggle_pin(self) -> None:
         self._commands.pin([self._memory().id], self.pin_button.isChecked())
+
+    def _toggle_private(self) -> None:
+        self._commands.mark_private([self._memory().id], self.private_button.isChecked())
 
     def _unfold(self) -> None:
         self._unfolded = True

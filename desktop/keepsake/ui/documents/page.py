@@ -75,7 +75,7 @@ class DocumentsPage(QWidget):
             _("No document has these words in its name or its text.")
             if searching
             else _(
-                "Drop PDF, Word, Markdown, text, HTML or calendar files on this window, "
+                "Drop documents, photos, scans, recordings or mail on this window, "
                 "or link a folder of notes. Answers will cite the file and the page."
             )
         )

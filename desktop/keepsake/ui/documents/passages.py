@@ -3,15 +3,19 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from PySide6.QtCore import Qt
 
-from keepsake.domain.browsing import Listed
-from keepsake.domain.memories import PASSAGE_CHARACTERS, Container, Kind
+from keepsake.domain.browsing import Listed, Overview
+from keepsake.domain.media import Sense, seconds_at
+from keepsake.domain.memories import PASSAGE_CHARACTERS, Container, Kind, StoredMemory
+from keepsake.domain.transfer import EVERNOTE, KEEP, MAIL
 from keepsake.domain.translation import _, plural
 from keepsake.text.secrets import masked
 from keepsake.text.words import shortened
-from keepsake.ui.kit.widgets import button, label, row, tooltip, with_role
+from keepsake.ui.documents.kept_file import KeptFileView
+from keepsake.ui.kit.widgets import button, icon_button, label, row, tooltip, with_role
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.drawing import CardLook
 from keepsake.ui.memory_list.page import Listing, MemoryPage
@@ -27,7 +31,8 @@ _BLANK_LINES = re.compile(r"\n{2,}")
 
 @dataclass(frozen=True, slots=True)
 class Contents(Listing):
-    document: Container | None = None
+    overview: Overview | None = None
+    lacks_speech: bool = False
 
 
 class PassageList(MemoryPage[Contents]):
@@ -42,7 +47,12 @@ class PassageList(MemoryPage[Contents]):
         self.origin.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.trust_button = button(_("Distrust…"), self._change_trust)
         self.forget_button = button(_("Forget document…"), self._forget, "danger")
-        self.arrange([], self.origin, row(self.search, self.trust_button, self.forget_button))
+        self.file = KeptFileView(workspace)
+        self.private_button = icon_button("private", _("Keep from other assistants"), self._mark)
+        self.private_button.setCheckable(True)
+        actions = row(self.search, self.private_button, self.trust_button, self.forget_button)
+        self.arrange([], self.origin, self.file, actions)
+        self.list.current_changed.connect(self._cue)
 
     def show_document(self, document_id: int | None, words: str = "") -> None:
         """With `words`, only the passages that have them, unless it is the name that matched."""
@@ -54,13 +64,16 @@ class PassageList(MemoryPage[Contents]):
         document_id, words = self.document_id or 0, self.search.text()
 
         def work() -> Contents:
-            document, ids = self.browse.passages(document_id, words)
-            return Contents(Outline.of(ids), document)
+            overview, ids = self.browse.passages(document_id, words)
+            waits = overview and overview.file and overview.file.is_unread
+            lacks_speech = bool(waits) and Sense.SPEECH in self.workspace.api.media.missing()
+            return Contents(Outline.of(ids), overview, lacks_speech)
 
         return work
 
     def show_listing(self, listing: Contents) -> None:
-        self._document = document = listing.document
+        self._document = document = listing.overview.document if listing.overview else None
+        self.file.show_file(listing.overview, listing.lacks_speech)
         count = listing.outline.count
         total = plural("{count} passage", "{count} passages", count)
         self.bar.show_total(total.format(count=number(count)))
@@ -70,7 +83,8 @@ class PassageList(MemoryPage[Contents]):
         self.origin.setToolTip(tooltip(document.location) if document and document.location else "")
         distrusted = document is not None and document.distrusted
         self.trust_button.setText(_("Trust again") if distrusted else _("Distrust…"))
-        for action in (self.trust_button, self.forget_button):
+        self.private_button.setChecked(document is not None and document.private)
+        for action in (self.private_button, self.trust_button, self.forget_button):
             action.setEnabled(document is not None)
         self.say_empty(_("No passages"), _("Choose a document to read what Keepsake took from it."))
 
@@ -78,7 +92,24 @@ class PassageList(MemoryPage[Contents]):
         shown = memory_row(item, words, PASSAGE_CHARACTERS)
         if not words.strip():  # A snippet runs the lines of a list together.
             shown = replace(shown, text=_BLANK_LINES.sub("\n", item.memory.text[:_MOST_SHOWN]))
-        return replace(shown, title="", icon="", when="")
+        return replace(shown, title="", icon="", when="", thumbnails=())
+
+    def _cue(self, memory_id: int) -> None:
+        """The player goes to the chosen passage."""
+
+        def go(found: list[StoredMemory]) -> None:
+            if found and self.file.player:
+                self.file.player.go_to(seconds_at(found[0].place or ""))
+
+        if self.file.player:
+            self.workspace.tasks.run(self, lambda: self.browse.memories([memory_id]), go)
+
+    def _mark(self) -> None:
+        mark, is_private = (
+            self.workspace.api.edit.mark_source_private,
+            self.private_button.isChecked(),
+        )
+        self.workspace.tasks.command(self, partial(mark, self.document_id or 0, is_private))
 
     def _change_trust(self) -> None:
         document, workspace = self._document, self.workspace
@@ -97,4 +128,10 @@ def _origin(document: Container) -> str:
         return shortened(document.location[::-1], _LOCATION_CHARACTERS)[::-1]
     if document.key.startswith("memories:"):
         return _("Written by another assistant. Each is used only once you approve it.")
-    return _("From a Claude export") if document.provider == "claude" else _("From a chat")
+    return {
+        "claude": _("From a Claude export"),
+        "file": _("Attached or pasted"),
+        MAIL: _("From a mailbox"),
+        KEEP: _("From Google Keep"),
+        EVERNOTE: _("From Evernote"),
+    }.get(document.provider, _("From a chat"))

@@ -92,8 +92,13 @@ def _row(overview: Overview) -> Row:
         lines.append(_("Distrusted"))
     elif overview.held:
         lines.append(_("{count} in Review").format(count=f"{overview.held:,}"))
+    elif overview.file and overview.file.is_unread:
+        lines.append(_("Not read yet"))
     elif overview.pending:
         lines.append(_("Being checked"))
     return Row(
-        "\n".join(lines), masked(document.title) or _("Untitled"), dimmed=document.distrusted
+        "\n".join(lines),
+        masked(document.title) or _("Untitled"),
+        dimmed=document.distrusted,
+        thumbnails=(overview.thumbnail,) if overview.thumbnail else (),
     )

@@ -152,8 +152,9 @@ def _heading(part: Part | None) -> str:
         Part.EVIDENCE: _("The sentences that it came from"),
         Part.DERIVED: _("What was derived from it"),
         Part.REPLY: _("Replies that answer or repeat it"),
+        Part.FILE: _("The picture, scan or recording that it was read from"),
         Part.SIMILAR: _("May say the same in other words. Tick what should go too."),
-        None: _("Conversation titles"),
+        None: _("Titles"),
     }[part]
 
 

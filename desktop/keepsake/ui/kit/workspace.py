@@ -37,12 +37,13 @@ class Workspace(QObject):
     show_page = Signal(str)
     """One of chat, agenda, profile, episodes, summaries, documents, review, activity."""
     show_settings = Signal(str)
-    """One of models, memory, upkeep, locking, backups."""
+    """One of models, senses, memory, upkeep, capture, assistants, locking, backups."""
     forget_memories = Signal(list)
     forget_container = Signal(int)
     forget_about = Signal(str)
     import_paths = Signal(list)
     choose_imports = Signal()
+    all_day_changed = Signal()
 
     def __init__(self, api: "Client", parent: QObject | None = None) -> None:
         super().__init__(parent)

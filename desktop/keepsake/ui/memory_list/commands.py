@@ -63,6 +63,10 @@ class Commands(QObject):
         notice = notice.format(count=number(count))
         self._history.perform(name, lambda: self._edit.pin(ids, pinned), notice)
 
+    def mark_private(self, ids: Sequence[int], private: bool) -> None:
+        notice = _("Kept from other assistants.") if private else _("No longer private.")
+        self._history.perform(_("Private"), lambda: self._edit.mark_private(ids, private), notice)
+
     def restore(self, ids: Sequence[int]) -> None:
         self._history.perform(_("Restore"), lambda: self._edit.restore(ids), _("Restored."))
 

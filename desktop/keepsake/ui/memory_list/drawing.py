@@ -15,12 +15,14 @@ from PySide6.QtGui import (
 
 from keepsake.domain.memories import Span
 from keepsake.ui.kit.icons import icon
+from keepsake.ui.kit.pictures import square
 from keepsake.ui.kit.theme import colours
 from keepsake.ui.memory_list.rows import Heading, Row
 
 INSET = 12
 _ICON = 16
 _DISC = 28
+_THUMBNAIL = 56
 _GAP = 8
 _RADIUS = 7
 _LONGEST_LINE = 780  # About 110 letters. The eye loses its place in longer lines.
@@ -95,6 +97,7 @@ class CardLook:
         self._max_lines = max_lines
         self._title_scale = title_scale
         self._paragraph = lru_cache(_PARAGRAPHS_KEPT)(self._typeset)
+        self._square = lru_cache(_PARAGRAPHS_KEPT)(square)
         self.use_font(QFont())
 
     def use_font(self, font: QFont) -> None:
@@ -108,6 +111,7 @@ class CardLook:
     def clear(self) -> None:
         """Let go of the text that has been set."""
         self._paragraph.cache_clear()
+        self._square.cache_clear()
 
     def usual_height(self) -> int:
         return 2 * self.padding + 2 * self._line + 3
@@ -116,12 +120,13 @@ class CardLook:
         if isinstance(item, Heading):
             return QFontMetrics(self._heading).height() + 32
         area = self.text_area(item, QRect(0, 0, width, 0))
-        return area.top() + self._paragraph(item, area.width()).height + self.padding
+        text = self._paragraph(item, area.width()).height
+        return area.top() + max(text, _THUMBNAIL * bool(item.thumbnails)) + self.padding
 
     def text_area(self, row: Row, rect: QRect) -> QRect:
         left = INSET + (_ICON + _GAP + 2 if row.icon else 0)
         area = rect.adjusted(left, self.padding + self._line + 3, -INSET, -self.padding)
-        area.setWidth(min(area.width(), _LONGEST_LINE))
+        area.setWidth(min(area.width() - len(row.thumbnails) * (_THUMBNAIL + _GAP), _LONGEST_LINE))
         return area
 
     def paint_row(self, painter: QPainter, row: Row, rect: QRect) -> None:
@@ -133,6 +138,11 @@ class CardLook:
         _write(painter, row.title, self._title, _ink(row), line)
         _write(painter, row.note, self._small, colours().muted, line)
         self._paragraph(row, area.width()).draw(painter, area.left(), area.top(), _ink(row))
+        for number, thumbnail in enumerate(reversed(row.thumbnails), 1):
+            left = rect.right() - INSET - number * (_THUMBNAIL + _GAP) + _GAP
+            picture = self._square(thumbnail, 2 * _THUMBNAIL)  # Sharp on a dense screen too.
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(QRect(left, area.top(), _THUMBNAIL, _THUMBNAIL), picture)
 
     def paint_heading(self, painter: QPainter, heading: Heading, rect: QRect, lit: bool) -> None:
         line = rect.adjusted(INSET, 14, -INSET, -4)

@@ -25,6 +25,7 @@ class Row:
     """Tags that call for attention."""
     marks: tuple[Span, ...] = ()
     """The parts of `text` to highlight."""
+    thumbnails: tuple[bytes, ...] = ()
     pinned: bool = False
     dimmed: bool = False
     featured: bool = False

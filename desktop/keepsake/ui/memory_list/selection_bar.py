@@ -45,6 +45,9 @@ class SelectionBar(QFrame):
         self.deny = add(_("Never true"), "close", "", commands.deny)
         self.edit = add(_("Edit"), "edit", "F2", lambda ids: edit(ids[0]))
         self.pin = add(_("Pin"), "pin", "Ctrl+D", lambda ids: commands.pin(ids, not self._pinned()))
+        self.private = add(
+            _("Private"), "private", "", lambda ids: commands.mark_private(ids, not self._private())
+        )
         self.forget = add(_("Forget…"), "forget", "Del", commands.forget)
         self.forget.setShortcuts([QKeySequence(key) for key in DELETE_KEYS])
 
@@ -90,6 +93,9 @@ class SelectionBar(QFrame):
     def _pinned(self) -> bool:
         return bool(self._known) and all(each.pinned for each in self._known)
 
+    def _private(self) -> bool:
+        return bool(self._known) and all(each.private for each in self._known)
+
     def _offer(self) -> None:
         """Goes by the selected rows that have been fetched. Curation checks the rest."""
         count = len(self._ids)
@@ -101,6 +107,7 @@ class SelectionBar(QFrame):
         )
         outdated = count == 1 and any(each.outdated for each in known)
         self.pin.setText(_("Unpin") if self._pinned() else _("Pin"))
+        self.private.setText(_("Not private") if self._private() else _("Private"))
         for action, applies in {
             self.keep: outdated,
             self.rebuild: outdated,
@@ -110,6 +117,7 @@ class SelectionBar(QFrame):
             self.deny: facts,
             self.edit: count == 1,
             self.pin: count > 0,
+            self.private: count > 0,
             self.forget: count > 0,
         }.items():
             action.setEnabled(applies)
@@ -118,6 +126,7 @@ class SelectionBar(QFrame):
             made.setAccessibleName(action.text())
             made.setEnabled(applies)
             made.setHidden(not applies and action not in (self.edit, self.pin, self.forget))
+        self._buttons[self.private].hide()  # The bar has no room, so it is only in the menu.
         selected = _("{count} selected").format(count=number(count))
         self.count.setText(selected if count > 1 else "" if outdated else self._total)
 

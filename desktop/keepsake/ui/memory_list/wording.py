@@ -35,6 +35,7 @@ class MemoryRow(Row):
     kind: Kind
     state: State
     outdated: bool
+    private: bool
 
 
 def memory_row(listed: Listed, query: str = "", limit: int = _SNIPPET) -> MemoryRow:
@@ -51,11 +52,13 @@ def memory_row(listed: Listed, query: str = "", limit: int = _SNIPPET) -> Memory
         icon=ICONS[memory.kind],
         tags=tags,
         warnings=warnings,
+        thumbnails=listed.thumbnails,
         pinned=memory.pinned,
         dimmed=memory.state in (State.FADED, State.SUPERSEDED, State.MISTAKEN),
         kind=memory.kind,
         state=memory.state,
         outdated=memory.outdated,
+        private=memory.private,
     )
 
 
@@ -91,7 +94,11 @@ def caption(listed: Listed) -> tuple[str, str]:
 def labels(memory: StoredMemory) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Plain tags, and those that call for attention."""
     quiet = memory.state not in (State.ACTIVE, State.HELD)
-    tags = {state_name(memory.state): quiet, _("Incomplete"): memory.incomplete}
+    tags = {
+        state_name(memory.state): quiet,
+        _("Incomplete"): memory.incomplete,
+        _("Private"): memory.private,
+    }
     warnings = {
         state_name(State.HELD): memory.state == State.HELD,
         _("Out of date"): memory.outdated,

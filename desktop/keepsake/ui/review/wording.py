@@ -105,6 +105,18 @@ def _words() -> dict[Reason, tuple[str, str]]:
             _("Imported memory"),
             _("This was saved about you elsewhere. Approve it if it is true."),
         ),
+        Reason.FROM_AGENT: (
+            _("From another assistant"),
+            _("A connected assistant would like this remembered. Approve it if it is true."),
+        ),
+        Reason.CONTACT: (
+            _("From your contacts"),
+            _("Approve it to put it in your Profile. The card can be recalled either way."),
+        ),
+        Reason.SAID_ELSEWHERE: (
+            _("You said this elsewhere"),
+            _("It is from an imported chat or recording. Approve it if it is true."),
+        ),
         Reason.PROPOSED: (
             _("Proposed by the assistant"),
             _("The assistant would like to remember this. Approve it if it is true."),

@@ -6,18 +6,24 @@ from PySide6.QtWidgets import QDialog, QFrame, QListWidget, QScrollArea, QStacke
 from keepsake.domain.translation import _
 from keepsake.ui.kit.widgets import Problem, button, column, row, with_role
 from keepsake.ui.kit.workspace import Workspace
+from keepsake.ui.settings.assistants import AssistantSettings
 from keepsake.ui.settings.backups import BackupSettingsPage
+from keepsake.ui.settings.capture import CaptureSettings
 from keepsake.ui.settings.embedder import EmbedderSettings
 from keepsake.ui.settings.learning import LearningSettingsPage
 from keepsake.ui.settings.locking import LockingSettingsPage
 from keepsake.ui.settings.models import ModelSettingsPage
+from keepsake.ui.settings.senses import SensesSettings
 from keepsake.ui.settings.upkeep import UpkeepSettingsPage
 
 _PAGES = {
     "models": ModelSettingsPage,
     "embedder": EmbedderSettings,
+    "senses": SensesSettings,
     "memory": LearningSettingsPage,
     "upkeep": UpkeepSettingsPage,
+    "capture": CaptureSettings,
+    "assistants": AssistantSettings,
     "locking": LockingSettingsPage,
     "backups": BackupSettingsPage,
 }
@@ -36,11 +42,21 @@ class SettingsDialog(QDialog):
         self.sections.setAccessibleName(_("Settings"))
         self.sections.ensurePolished()  # Or rows are measured without the style's padding.
         self.sections.addItems(
-            [_("Models"), _("Embedder"), _("Learning"), _("Upkeep"), _("Locking"), _("Backups")]
+            [
+                _("Models"),
+                _("Embedder"),
+                _("Pictures and voice"),
+                _("Learning"),
+                _("Upkeep"),
+                _("Quick notes"),
+                _("Other assistants"),
+                _("Locking"),
+                _("Backups"),
+            ]
         )
         self.sections.currentRowChanged.connect(lambda index: self.show_page(list(_PAGES)[index]))
         side = with_role(QFrame(), "side")
-        side.setFixedWidth(160)
+        side.setFixedWidth(175)
         side.setLayout(column(self.sections, button(_("Close"), self.accept), margin=10))
         # The main window's banner is behind this dialog.
         self.error = Problem()

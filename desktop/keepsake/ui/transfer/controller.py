@@ -23,6 +23,7 @@ from keepsake.ui.kit.dialogs import choose_files, choose_folder, choose_place, c
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.transfer.dialogs import PasteDialog, ReportDialog, ask_to_trust, outcome
 from keepsake.ui.transfer.progress import ProgressStrip
+from keepsake.ui.transfer.speakers import SpeakersDialog
 
 
 class TransferController(QObject):
@@ -37,7 +38,7 @@ class TransferController(QObject):
         workspace.happened.connect(self._follow)
 
     def choose_files(self) -> None:
-        kinds = name_filter(_("Chat exports and documents"), self._transfer.suffixes())
+        kinds = name_filter(_("Files that Keepsake reads"), self._transfer.suffixes())
         choose_files(self._window, _("Import files"), self.import_paths, kinds)
 
     def choose_folder(self) -> None:
@@ -96,6 +97,8 @@ class TransferController(QObject):
                 workspace.transferring = False
                 if report:
                     self.progress.conclude(outcome(report), partial(self._show_report, report))
+                    if report.speakers:
+                        SpeakersDialog(workspace, self._window, report.speakers).open()
                 else:
                     self.progress.hide()
             case FoldersChanged(report):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import shiboken6
 from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
 
 from keepsake.api import places
 from keepsake.domain.clients import Identity
@@ -22,6 +22,7 @@ from keepsake.ui.welcome.creating import Creating
 from keepsake.ui.welcome.screens import Screen, Unlocking, Welcome
 from keepsake.ui.window.alarm import Alarm
 from keepsake.ui.window.menus import Menus
+from keepsake.ui.window.presence import Presence
 
 if TYPE_CHECKING:
     from keepsake.api.client import Client
@@ -49,6 +50,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.tasks = Tasks(self)
         self.view: VaultView | None = None
+        self.presence = Presence(self)
         self.menus = Menus(self)
         self.alarm = Alarm(self)
         self._unshown: list[_Opened] = []
@@ -69,6 +71,7 @@ class MainWindow(QMainWindow):
 
     def bring_forward(self, path: Path | None) -> None:
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.show()
         self.raise_()
         self.activateWindow()
         if path:
@@ -124,8 +127,15 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         geometry = bytes(self.saveGeometry().toBase64().data()).decode()
         self.tasks.command(self, lambda: places.save_window_geometry(geometry))
-        self._close_vault()
+        if not self.presence.tray:  # With one, the vault stays open until it locks.
+            self._close_vault()
         super().closeEvent(event)
+
+    def quit(self) -> None:
+        self.presence.show_tray(False)
+        self.close()
+        self._close_vault()  # A window that was closed already is not told again.
+        QApplication.quit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         paths = _local_paths(event)
@@ -193,6 +203,8 @@ class MainWindow(QMainWindow):
         view.own_vault_requested.connect(self.open_usual_vault)
         view.restore_requested.connect(lambda: self._ask_for_passphrase(path).restore())
         view.delete_requested.connect(lambda: self._delete(path))
+        view.workspace.all_day_changed.connect(self.presence.follow_choices)
+        self.presence.vault_opened()
 
     def _delete(self, path: Path) -> None:
         self._welcome()

@@ -55,6 +55,7 @@ class Menus:
         on_vault(
             "private", _("New Private Chat"), lambda v: v.new_conversation(True), "Ctrl+Shift+N"
         )
+        on_vault("capture", _("Quick Note…"), lambda v: window.presence.capture())
         menu.addSeparator()
         on_vault("import", _("Import Files…"), lambda v: v.transfer.choose_files(), "Ctrl+I")
         on_vault("import_folder", _("Import a Folder…"), lambda v: v.transfer.choose_folder())
@@ -73,7 +74,7 @@ class Menus:
         on_vault("backups", _("Backups…"), lambda v: v.open_settings("backups"))
         on_vault("lock", _("Lock"), lambda v: v.lock_requested.emit(), LOCK_KEYS)
         menu.addSeparator()
-        self._add(menu, "quit", _("Quit"), window.close, "Ctrl+Q")
+        self._add(menu, "quit", _("Quit"), window.quit, "Ctrl+Q")
         self.actions["quit"].setMenuRole(QAction.MenuRole.QuitRole)
 
     def _fill_edit(self, menu: QMenu) -> None:

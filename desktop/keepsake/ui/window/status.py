@@ -4,15 +4,18 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from keepsake.domain.changes import Area, ChangeSet
+from keepsake.domain.events import Event, GuestsChanged
 from keepsake.domain.hosts import remote_host
 from keepsake.domain.jobs import Workload
 from keepsake.domain.models import ModelSettings
 from keepsake.domain.translation import _, plural
+from keepsake.text.words import shortened
 from keepsake.ui.activity import time_left
 from keepsake.ui.kit.tasks import Latest
 from keepsake.ui.kit.widgets import button, label, row
 from keepsake.ui.kit.workspace import Workspace
 
+_NAMES_CHARACTERS = 60
 _REFRESH_MS = 700  # Counting an import's jobs takes tens of milliseconds.
 
 
@@ -25,13 +28,22 @@ class Status(QWidget):
         self.work = button("", lambda: workspace.show_page.emit("activity"), "link")
         self.locality = label("", "muted", wrap=False)
         self.remote = label("", "error", wrap=False)
-        layout = row(self.model, self.work, None, self.locality, self.remote, spacing=16)
+        self.guests = button("", lambda: workspace.show_settings.emit("assistants"), "link")
+        self.guests.hide()
+        layout = row(
+            self.model, self.work, None, self.guests, self.locality, self.remote, spacing=16
+        )
         layout.setContentsMargins(8, 0, 8, 0)
         self.setLayout(layout)
         self._timer = QTimer(self, singleShot=True, interval=_REFRESH_MS)
         self._timer.timeout.connect(self._refresh)
         workspace.changed.connect(self._follow)
+        workspace.happened.connect(self._follow_guests)
         self._refresh()
+
+    def _follow_guests(self, event: Event) -> None:
+        if isinstance(event, GuestsChanged):
+            self._refresh()
 
     def _follow(self, changes: ChangeSet) -> None:
         if Area.SETTINGS in changes.areas:
@@ -59,5 +71,11 @@ class Status(QWidget):
         host = remote_host(chosen)
         self.locality.setText(_("Everything stays on this computer"))
         self.remote.setText(_("Chats are sent to {host}").format(host=host))
-        self.locality.setVisible(host is None)
+        guests = self._api.connections.connected()
+        names = ", ".join(who.name for who in guests).replace("&", "&&")
+        self.guests.setText(
+            _("Connected: {names}").format(names=shortened(names, _NAMES_CHARACTERS))
+        )
+        self.guests.setVisible(bool(guests))
+        self.locality.setVisible(host is None and not any(who.is_agent for who in guests))
         self.remote.setVisible(host is not None)

@@ -173,6 +173,8 @@ class VaultView(QWidget):
     def _start_working(self) -> None:
         self._count_reviews()
         self.workspace.api.vault.start()
+        if not self.is_sample:
+            self.workspace.tasks.command(self, self.workspace.api.connections.host)
 
     def _report(self, message: str) -> None:
         if self.workspace.api.vault.is_damaged():

@@ -64,7 +64,7 @@ def update(tx: Transaction, container_id: int, **changes: Any) -> Container:
     new = replace(get(tx, container_id), **changes)
     tx.execute(
         """UPDATE containers SET key = ?, title = ?, location = ?, updated_at = ?, learnable = ?,
-           distrusted = ?, pinned = ? WHERE id = ?""",
+           distrusted = ?, pinned = ?, private = ? WHERE id = ?""",
         [
             storable(new.key),
             storable(new.title),
@@ -73,6 +73,7 @@ def update(tx: Transaction, container_id: int, **changes: Any) -> Container:
             new.learnable,
             new.distrusted,
             new.pinned,
+            new.private,
             container_id,
         ],
     )
@@ -91,7 +92,7 @@ def select(tx: Transaction, clauses: str, parameters: Parameters = ()) -> list[C
     """Containers for the SQL that follows `FROM containers`. For this package only."""
     found = tx.rows(
         f"""SELECT id, kind, key, title, provider, location, created_at, updated_at, learnable,
-            distrusted, pinned FROM containers {clauses}""",
+            distrusted, pinned, private FROM containers {clauses}""",
         parameters,
     )
     return [
@@ -107,6 +108,7 @@ def select(tx: Transaction, clauses: str, parameters: Parameters = ()) -> list[C
             learnable=bool(row[8]),
             distrusted=bool(row[9]),
             pinned=bool(row[10]),
+            private=bool(row[11]),
         )
         for row in found
     ]

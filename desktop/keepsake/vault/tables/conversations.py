@@ -94,21 +94,27 @@ def _listings(
     tx: Transaction, condition: str, parameters: list[object], limit: int, matches: dict[int, int]
 ) -> list[ConversationEntry]:
     found = tx.rows(
-        f"""SELECT id, title, updated_at, pinned, CASE WHEN title = '' THEN (
+        f"""SELECT id, title, updated_at, pinned, private, CASE WHEN title = '' THEN (
                 SELECT group_concat(start, char(10)) FROM (
                     SELECT substr(text, 1, {_OPENING_CHARACTERS}) AS start FROM memories
                     INDEXED BY turns_in_order WHERE container_id = listed.id AND kind = 'episode'
                     AND origin != 'assistant' ORDER BY id LIMIT 2)) END
-            FROM (SELECT id, title, updated_at, pinned FROM containers
+            FROM (SELECT id, title, updated_at, pinned, private FROM containers
                   WHERE kind = 'conversation' AND {condition}
                   ORDER BY pinned DESC, updated_at DESC, id DESC LIMIT ?) AS listed""",
         [*parameters, limit],
     )
     return [
         ConversationEntry(
-            listed, title, opening or "", from_stored(updated_at), matches.get(listed), bool(pinned)
+            listed,
+            title,
+            opening or "",
+            from_stored(updated_at),
+            matches.get(listed),
+            bool(pinned),
+            bool(private),
         )
-        for listed, title, updated_at, pinned, opening in found
+        for listed, title, updated_at, pinned, private, opening in found
     ]
 
 

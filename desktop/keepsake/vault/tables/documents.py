@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from keepsake.domain.arguments import storable
-from keepsake.domain.browsing import Filter, LinkedFolder, Overview
+from keepsake.domain.browsing import Filter, KeptFile, LinkedFolder, Overview
 from keepsake.domain.changes import Area
 from keepsake.domain.clock import from_stored, to_stored
-from keepsake.domain.memories import Container, Kind, State
-from keepsake.vault.tables import browsing, containers
+from keepsake.domain.media import Medium
+from keepsake.domain.memories import Container, Kind, Origin, State
+from keepsake.vault.tables import browsing, containers, media, memories
 from keepsake.vault.tables.memories import READING_ORDER
 from keepsake.vault.tables.transaction import IN_LIST, Transaction, as_list
 
@@ -21,12 +22,18 @@ class StoredFile(NamedTuple):
     passages: int
 
 
-def link_folder(tx: Transaction, path: Path) -> None:
+def link_folder(tx: Transaction, path: Path, excluded: Sequence[str] | None = None) -> None:
+    """With None, it goes on excluding what it did."""
+    patterns = "\n".join(excluded_from(tx, path) if excluded is None else excluded)
     tx.execute(
-        "INSERT OR REPLACE INTO linked_folders VALUES (?, ?)",
-        [storable(str(path)), to_stored(tx.now)],
+        "INSERT OR REPLACE INTO linked_folders VALUES (?, ?, ?)",
+        [storable(str(path)), to_stored(tx.now), storable(patterns)],
     )
     tx.note(Area.FOLDERS)
+
+
+def excluded_from(tx: Transaction, path: Path) -> tuple[str, ...]:
+    return next((folder.excluded for folder in linked_folders(tx) if folder.path == path), ())
 
 
 def unlink_folder(tx: Transaction, path: Path) -> None:
@@ -44,8 +51,11 @@ def unlink_emptied(tx: Transaction, gone: Sequence[Container]) -> None:
 
 
 def linked_folders(tx: Transaction) -> list[LinkedFolder]:
-    found = tx.rows("SELECT path, scanned_at FROM linked_folders ORDER BY path")
-    return [LinkedFolder(Path(path), from_stored(at)) for path, at in found]
+    found = tx.rows("SELECT path, scanned_at, excluded FROM linked_folders ORDER BY path")
+    return [
+        LinkedFolder(Path(path), from_stored(at), tuple(names.splitlines()))
+        for path, at, names in found
+    ]
 
 
 def files_under(tx: Transaction, prefix: str) -> dict[str, StoredFile]:
@@ -84,10 +94,17 @@ def overviews(tx: Transaction, ids: list[int]) -> list[Overview]:
         [as_list(ids)],
     )
     by_id = {container_id: rest for container_id, *rest in counts}
+    files = {key: _file(tx, *file) for key, file in media.in_documents(tx, ids).items()}
+    thumbnails = media.thumbnails(tx, files)
     return [
-        Overview(document, *by_id.get(document.id, (0, 0, 0)))
-        for document in containers.by_id(tx, ids).values()
+        Overview(document, thumbnails.get(key, b""), files.get(key), *by_id.get(key, (0, 0, 0)))
+        for key, document in containers.by_id(tx, ids).items()
     ]
+
+
+def _file(tx: Transaction, memory_id: int, medium: Medium) -> KeptFile:
+    is_own = memories.get(tx, memory_id).origin == Origin.USER
+    return KeptFile(memory_id, medium, bool(media.unread(tx, memory_id)), is_own)
 
 
 def passage_ids(tx: Transaction, container_id: int, state: State | None = None) -> list[int]:

@@ -11,7 +11,7 @@ from keepsake.domain.arguments import storable
 from keepsake.domain.changes import Area
 from keepsake.domain.clock import from_stored, offset_of, storable_time, to_stored
 from keepsake.domain.errors import NotFoundError
-from keepsake.domain.jobs import JobKind, Priority
+from keepsake.domain.jobs import ON_FILES, JobKind, Priority
 from keepsake.domain.memories import Kind, NewMemory, Origin, Scope, Span, State, StoredMemory
 from keepsake.domain.translation import _
 from keepsake.text.words import index_terms
@@ -19,7 +19,7 @@ from keepsake.vault.tables import jobs
 from keepsake.vault.tables.transaction import IN_LIST, Parameters, Transaction, as_list
 
 _FIELDS = [field.name for field in fields(StoredMemory) if field.name not in ("id", "sources")]
-_FLAGS = ("pinned", "edited", "screened", "approved", "incomplete", "outdated")
+_FLAGS = ("pinned", "private", "edited", "screened", "approved", "incomplete", "outdated")
 _TIMES = ("at", "valid_until", "stored_at", "last_used_at")
 _DAYS = ("due_on", "expires_on")
 _TEXTS = ("text", "speaker", "place", "external_key", "subject", "slot", "value", "label")
@@ -62,7 +62,7 @@ _INDEX = f"""
 _UNINDEX = f"""
     INSERT INTO keywords (keywords, rowid, indexed_text)
     SELECT 'delete', id, indexed_text FROM memories WHERE id {IN_LIST}"""
-_JOBS_ON_MEMORIES = (JobKind.INTAKE, JobKind.LEARN, JobKind.LEARN_WITH_MODEL)
+_JOBS_ON_MEMORIES = (JobKind.INTAKE, JobKind.LEARN, JobKind.LEARN_WITH_MODEL, *ON_FILES)
 
 READING_ORDER = "(SELECT position FROM passage_order WHERE memory_id = memories.id), id"
 """That of the ids, except in a document whose file has changed since it was first read."""
@@ -195,6 +195,11 @@ def mark_used(tx: Transaction, ids: Iterable[int]) -> None:
 def set_pinned(tx: Transaction, ids: Iterable[int], pinned: bool) -> list[int]:
     """Returns those that changed."""
     return _set(tx, ids, "pinned", not pinned, pinned)
+
+
+def set_private(tx: Transaction, ids: Iterable[int], private: bool) -> list[int]:
+    """Returns those that changed."""
+    return _set(tx, ids, "private", not private, private)
 
 
 def set_faded(tx: Transaction, ids: Iterable[int], faded: bool) -> list[int]:

@@ -113,3 +113,8 @@ def mark_unscreened(tx: Transaction, after_id: int, limit: int) -> list[int]:
            RETURNING id""",
         [after_id, limit],
     )
+
+
+def count_in(tx: Transaction, container_id: int) -> int:
+    sql = "SELECT count(*) FROM memories WHERE container_id = ? AND +state = 'held'"
+    return int(tx.value(sql, [container_id]))

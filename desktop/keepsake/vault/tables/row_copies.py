@@ -8,7 +8,7 @@ from typing import Any
 from sqlcipher3 import dbapi2 as sqlite
 
 from keepsake.domain.changes import Area
-from keepsake.domain.jobs import JobKind
+from keepsake.domain.jobs import ON_FILES, JobKind
 from keepsake.domain.memories import StoredMemory
 from keepsake.domain.review import Concern
 from keepsake.vault.tables import decisions, memories, reviews
@@ -48,7 +48,7 @@ def of_folders(tx: Transaction) -> Rows:
 
 
 def attached(tx: Transaction, memory_ids: Collection[int], container_ids: Collection[int]) -> Rows:
-    """Every row that names one of these, in whichever table, and the learning still queued."""
+    """Every row that names one of these, in whichever table, and the reading still queued."""
     found = [
         row
         for parent, ids in (("memories", memory_ids), ("containers", container_ids))
@@ -56,8 +56,8 @@ def attached(tx: Transaction, memory_ids: Collection[int], container_ids: Collec
         for row in _rows(tx, table, column, ids)
     ]
     queued = tx.rows(
-        f"SELECT * FROM jobs WHERE kind IN (?, ?) AND target {IN_LIST}",
-        [JobKind.LEARN, JobKind.LEARN_WITH_MODEL, as_list(memory_ids)],
+        f"SELECT * FROM jobs WHERE kind {IN_LIST} AND target {IN_LIST}",
+        [as_list([JobKind.LEARN, JobKind.LEARN_WITH_MODEL, *ON_FILES]), as_list(memory_ids)],
     )
     return found + [("jobs", row) for row in queued]
 

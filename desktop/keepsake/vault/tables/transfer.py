@@ -8,6 +8,7 @@ from typing import NamedTuple
 from keepsake.domain.arguments import storable
 from keepsake.domain.clock import to_stored
 from keepsake.domain.jobs import JobKind, Priority
+from keepsake.domain.media import Media
 from keepsake.domain.memories import Container, Kind, Span, State, StoredMemory
 from keepsake.domain.review import Concern
 from keepsake.vault.tables import (
@@ -35,6 +36,8 @@ class Links:
     to_learn: bool = False
     echoes: list[int] = field(default_factory=list)
     approval: Span | None = None
+    file: Media | None = None
+    """Only on its way in. `page` leaves it out, for its size."""
 
 
 class KnownPassage(NamedTuple):
@@ -187,6 +190,27 @@ def known_keys(tx: Transaction, container_id: int, keys: Iterable[str]) -> set[s
         [container_id, as_list(keys)],
     )
     return set(found)
+
+
+def users_keys(tx: Transaction, conversation_key: str) -> set[str]:
+    """Those of the user's own turns in an imported conversation."""
+    found = tx.json(
+        """SELECT json_group_array(external_key) FROM containers JOIN memories
+           ON container_id = containers.id AND origin = 'user' AND external_key NOTNULL
+           WHERE containers.kind = 'conversation' AND key = ?""",
+        [storable(conversation_key)],
+    )
+    return set(found)
+
+
+def said_by(tx: Transaction, container_id: int, speaker: str | None) -> list[int]:
+    """The turns or passages that are not yet the user's."""
+    found: list[int] = tx.json(
+        """SELECT json_group_array(id) FROM memories WHERE container_id = ? AND speaker IS ?
+           AND origin = 'document' AND kind IN ('episode', 'passage')""",
+        [container_id, speaker],
+    )
+    return found
 
 
 def link_replies(tx: Transaction, replies: Sequence[tuple[int, int, str]]) -> None:

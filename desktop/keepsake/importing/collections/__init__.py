@@ -1,0 +1,1 @@
+"""Formats that hold documents of their own: mail, and the notes of other programs."""

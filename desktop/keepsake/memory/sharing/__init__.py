@@ -1,0 +1,1 @@
+"""What other assistants are given, and what they ask to have remembered."""

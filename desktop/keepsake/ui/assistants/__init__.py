@@ -1,0 +1,1 @@
+"""Connecting other assistants, and seeing what they did."""

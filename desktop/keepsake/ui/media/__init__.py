@@ -1,0 +1,1 @@
+"""Showing the pictures and playing the recordings that a vault keeps."""
