@@ -40,7 +40,7 @@ _UNUSED_FILES = re.compile(
     r"|PySide6/(Qt/)?translations/(?!qtbase_zh_CN)"
     r"|PySide6/(Qt/)?plugins/(egldeviceintegrations|generic|networkinformation|tls)/"
     r"|.*/(lib)?q(eglfs|gtk3|linuxfb|minimalegl|pdf|tvirtualkeyboardplugin|vkkhrdisplay|vnc)\."
-    r"|(.*/)?(lib)?Qt6(Egl|Pdf|VirtualKeyboard)"  # The player's plug-in links Qml and Quick.
+    r"|(.*/)?(lib)?Qt6(Egl|Pdf|VirtualKeyboard)"  # Qt's FFmpeg plug-in links Qml and Quick.
 )
 
 _CARRIED_LIBRARIES = re.compile(

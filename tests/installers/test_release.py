@@ -75,7 +75,7 @@ def test_pruning_keeps_what_is_needed():
         ("libfontconfig.so.1", "/lib/libfontconfig.so.1", "BINARY"),
         ("libcudart.so.13", "/usr/local/cuda/lib64/libcudart.so.13", "BINARY"),
         ("torch/include/a.h", "/env/d", "DATA"),
-        ("libQt6Quick.so.6", "PySide6/Qt/lib/libQt6Quick.so.6", "SYMLINK"),
+        ("libQt6Pdf.so.6", "PySide6/Qt/lib/libQt6Pdf.so.6", "SYMLINK"),
     ]
     assert contents.without_unused(kept + dropped) == kept
 

@@ -127,6 +127,7 @@ class Briefing:
             # The model reads the text in a picture too, so all of that has to have passed.
             has_passed = each.file and not (each.held or each.pending or each.file.is_unread)
             if has_passed and each.file and each.file.medium == Medium.PICTURE:
+                self.window.material.load(tx, [each.file.memory_id])
                 file = media.get(tx, each.file.memory_id)
                 return (each.file.memory_id, file.data) if file else None
         return None

@@ -265,7 +265,8 @@ def test_the_preview_names_each_part_and_changes_nothing(scene, forgetting):
 
     plan = forgetting.preview(Choice([home.id]))
 
-    assert sorted(removal.part for removal in plan.removals) == sorted({*Part} - {Part.SIMILAR})
+    expected = {*Part} - {Part.SIMILAR, Part.FILE}
+    assert sorted(removal.part for removal in plan.removals) == sorted(expected)
     assert scene.texts() == before
 
 

@@ -72,7 +72,7 @@ def test_it_shows_all_that_goes_then_forgets_and_offers_undo(driver, scene, fact
         "The sentences that it came from": ["I live in Tromsø."],
         "What was derived from it": ["Snow, and a move."],
         "Replies that answer or repeat it": ["<b>Tromsø</b> suits you."],
-        "Conversation titles": ["Moving to Tromsø"],
+        "Titles": ["Moving to Tromsø"],
     }
 
     driver.confirm()

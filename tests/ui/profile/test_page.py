@@ -241,5 +241,5 @@ def test_the_context_menu_offers_what_suits_the_selection(qtbot, page, facts):
     page.list.customContextMenuRequested.emit(page.list.rect_of(facts["dog"]).center())
     menu = page.bar.findChild(QMenu)
     offered = [action.text() for action in menu.actions()]
-    assert offered == ["Merge…", "Move…", "Never true", "Pin", "Forget…"]
+    assert offered == ["Merge…", "Move…", "Never true", "Pin", "Private", "Forget…"]
     menu.close()

@@ -12,8 +12,10 @@ from keepsake.ui.kit.widgets import column
 from keepsake.ui.transfer.controller import TransferController
 from keepsake.ui.transfer.dialogs import PasteDialog, ReportDialog
 from keepsake.ui.transfer.progress import time_left
-from tests.importing.samples import as_bytes, chatgpt, pdf, stored, texts
+from tests.importing.samples import as_bytes, chatgpt, stored, texts
 from tests.ui.memory_list import driver as do
+
+CUT_OFF = b"%PDF-1.7\n1 0 obj"
 
 
 class Window(QWidget):
@@ -64,20 +66,20 @@ def pick(qtbot, window, path):
 
 
 def test_dropped_files_end_in_one_report(qtbot, window, parts, save):
-    drop(qtbot, window, save("scan.pdf", pdf(None)), save("c.json", [chatgpt("a", "One.", "Two.")]))
+    drop(qtbot, window, save("cut.pdf", CUT_OFF), save("c.json", [chatgpt("a", "One.", "Two.")]))
 
     strip = window.transfer.progress
     assert strip.message.text() == "Added 2 memories. Skipped 1 item."
     do.press(qtbot, window, strip.details)
-    assert "probably a scan" in window.dialog(ReportDialog).skipped.toPlainText()
+    assert "damaged or cut off" in window.dialog(ReportDialog).skipped.toPlainText()
     assert texts(parts.database) == ["One.", "Two."]
 
 
 def test_one_file_that_gives_nothing_says_why(qtbot, window, workspace, save):
     with qtbot.waitSignal(workspace.tasks.failed) as failure:
-        drop(qtbot, window, save("scan.pdf", pdf(None)))
+        drop(qtbot, window, save("cut.pdf", CUT_OFF))
 
-    assert failure.args[0].startswith("scan.pdf was not imported. It has no text")
+    assert failure.args[0].startswith("cut.pdf was not imported. The PDF is damaged")
     assert window.transfer.progress.isHidden()
 
 

@@ -77,6 +77,7 @@ def test_a_request_to_forget_is_not_stored(opened):
     assert texts(opened.parts.database) == []
 
 
+@pytest.mark.qt_log_ignore("QSystemTrayIcon", ".*systemTrayWindowChanged", extend=True)
 def test_with_a_tray_icon_closing_leaves_the_vault_open_and_quit_does_not(opened, monkeypatch):
     monkeypatch.setattr(QSystemTrayIcon, "isSystemTrayAvailable", lambda: True)
     page = opened.view.open_settings().show_page("capture")
