@@ -94,6 +94,18 @@ def test_importing_again_does_not_bring_back_the_words_before_an_edit(vault, tmp
     assert vault.import_path(export).added == 0
 
 
+def test_a_reply_that_had_an_earlier_wording_from_a_fact_goes_with_it(vault, scripted_model):
+    scripted_model.responder = parrot
+    message = vault.record("It rained all day. I have a dog called Qabernathyx. We stayed in.")
+    vault.settle()
+    assert "Qabernathyx" in vault.ask("What should you answer?").text
+    vault.edit(message.id, "It rained all day.")
+
+    vault.forget([message.id])
+
+    assert [each for each in vault.memories(state=None) if markers(each)] == []
+
+
 class Life:
     """Random use of one vault. Each statement has a made-up word, so that it can be followed."""
 

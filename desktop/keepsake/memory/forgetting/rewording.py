@@ -19,7 +19,10 @@ def note_echoes(tx: Transaction, earlier: StoredMemory, heirs: Sequence[int], te
     """Tie to `heirs`, whose words are now `text`, the replies that repeat a dropped word."""
     dropped = set(content_words(earlier.text)).difference(words(text))
     if dropped:
-        repeats = Repeats(tx, [Removal(earlier, Part.CHOSEN)], {earlier.id}).removals()
+        # A reply may have had the word from a fact, and never have seen the message.
+        facts = [each for each in lineage.derived_from(tx, [earlier.id]) if each.value]
+        sought = [Removal(each, Part.CHOSEN) for each in (earlier, *facts)]
+        repeats = Repeats(tx, sought, {each.memory.id for each in sought}).removals()
         replies = [
             each.memory.id
             for each in repeats
