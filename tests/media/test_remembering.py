@@ -71,6 +71,14 @@ def test_it_is_found_cited_and_forgotten_without_a_trace(
     assert parts.importer.import_path(path.with_name(name)).added == 0
 
 
+def test_the_cells_of_a_photographed_table_stay_in_their_rows(vault, parts, bring):
+    rows = [("Warfarin", "evening"), ("Ramipril", "morning")]
+    bring("chart.jpg", photographed(drawn([(" " * 30).join(row) for row in rows])))
+    vault.settle()
+
+    assert [each.text for each in read(parts)] == ["Warfarin | evening\nRamipril | morning"]
+
+
 @pytest.mark.parametrize("turn", [0, 90, 180, 270])
 def test_a_sideways_photo_reads_as_an_upright_one(vault, parts, bring, turn):
     bring("label.jpg", photographed(drawn().rotate(turn, expand=True)))

@@ -100,7 +100,7 @@ def _lines(corners: Any, texts: list[str]) -> list[str]:
 def _joined(row: list[_Box]) -> str:
     line = row[0].text
     for before, box in pairwise(row):
-        gap = (box.left - before.right) / box.height
+        gap = float(box.left - before.right) / float(box.height)
         # Where two boxes overlap by a letter, both have read it.
         is_doubled = gap < -0.5 and box.text[:1] == line[-1:] and line[-1:].isalpha()
         line += (CELL_BREAK if gap > _CELL_GAP else " ") + box.text[is_doubled:].lstrip()

@@ -21,7 +21,7 @@ def allowance_names() -> dict[Allowance, str]:
         Allowance.PROFILE: _("Profile"),
         Allowance.DOCUMENTS: _("Documents"),
         Allowance.AGENDA: _("Agenda"),
-        Allowance.ALL: _("All of these, and conversations"),
+        Allowance.ALL: _("Profile, documents, agenda and conversations"),
         Allowance.HEALTH: _("Even what is about health"),
         Allowance.PRIVATE: _("Even what I marked private"),
     }
@@ -53,7 +53,7 @@ class AllowanceDialog(Dialog):
         action = _("Connect") if self._needs_token else _("Save")
         self.save_button = button(action, self._save, "primary")
         doubt = _(
-            "Health is told by a model, which can miss some. Mark private what must not leave."
+            "A model judges what is about health, and can miss. Mark private what must not leave."
         )
         self.setLayout(
             column(

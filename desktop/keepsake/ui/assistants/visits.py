@@ -75,9 +75,9 @@ class VisitList(QTreeWidget):
 
 def _item(visit: Visit) -> QTreeWidgetItem:
     text = {
-        Tool.SEARCH: _("{name} searched, and was given {count}"),
-        Tool.PROFILE: _("{name} read your profile, and was given {count}"),
-        Tool.AGENDA: _("{name} read your agenda, and was given {count}"),
+        Tool.SEARCH: _("{name} searched. Memories given: {count}"),
+        Tool.PROFILE: _("{name} read your profile. Memories given: {count}"),
+        Tool.AGENDA: _("{name} read your agenda. Memories given: {count}"),
         Tool.REMEMBER: _("{name} sent a note to Review"),
     }[visit.tool]
     item = QTreeWidgetItem([time_text(visit.at), text.format(name=visit.name, count=visit.total)])
