@@ -187,7 +187,9 @@ class _Restoration:
                 self.matched.add(other)
                 self.ids[memory.id] = other
                 return True
-        return False
+        if heir := erasures.heir_of(tx, origin, memory):
+            self.ids[memory.id] = heir
+        return bool(heir)
 
     def _unbarred(self, tx: Transaction, memory: StoredMemory) -> str:
         """Its text, or nothing if it was forgotten here under other words."""

@@ -106,6 +106,17 @@ def test_a_reply_that_had_an_earlier_wording_from_a_fact_goes_with_it(vault, scr
     assert [each for each in vault.memories(state=None) if markers(each)] == []
 
 
+def test_an_old_export_brings_no_second_copy_of_a_renamed_note(vault, parts, tmp_path):
+    (notes := tmp_path / "notes").mkdir()
+    (notes / "old.md").write_text("We walked up to Qabernathyx.")
+    vault.import_path(notes)
+    write_export(parts.database, tmp_path / "export.json", "json")
+    (notes / "old.md").rename(notes / "new.md")
+    vault.import_path(notes)
+
+    assert vault.import_path(tmp_path / "export.json").added == 0
+
+
 class Life:
     """Random use of one vault. Each statement has a made-up word, so that it can be followed."""
 
@@ -256,7 +267,7 @@ STEPS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("KEEPSAKE_SEEDS", "4"))))
+@pytest.mark.parametrize("seed", sorted({*range(int(os.environ.get("KEEPSAKE_SEEDS", "3"))), 72}))
 def test_nothing_held_or_forgotten_gets_out(parts, scripted_model, clock, tmp_path, seed):
     scripted_model.responder = parrot
     life = Life(parts, scripted_model, tmp_path, seed)

@@ -188,7 +188,7 @@ class Repeats:
             stem(word)
             for word in trace.words
             if (holders := self._rare_holders(word)) is not None
-            and all(_may_repeat(other, trace.memory) for other in holders)
+            and all(self._may_repeat(other, trace.memory) for other in holders)
         )
 
     def _suspects(self, trace: Trace) -> Iterator[Wording]:
@@ -196,14 +196,14 @@ class Repeats:
         for word in trace.words:
             found.update(other.id for other in self._rare_holders(word) or ())
         others = (self._others[key] for key in found)
-        return (other for other in others if _may_repeat(other, trace.memory))
+        return (other for other in others if self._may_repeat(other, trace.memory))
 
-
-def _may_repeat(other: Wording, memory: StoredMemory) -> bool:
-    if other.kind == Kind.SUMMARY:
-        return True
-    is_reply = (other.kind, other.origin) == (Kind.EPISODE, Origin.ASSISTANT)
-    return is_reply and (other.id > memory.id or other.at >= memory.at or memory.kind == Kind.SLOT)
+    def _may_repeat(self, other: Wording, memory: StoredMemory) -> bool:
+        """A reply can be older than a passage that it saw, if the file has since been renamed."""
+        if other.kind == Kind.SUMMARY or other.id in self._seen_by[memory.id]:
+            return True
+        is_later = other.id > memory.id or other.at >= memory.at or memory.kind == Kind.SLOT
+        return is_later and (other.kind, other.origin) == (Kind.EPISODE, Origin.ASSISTANT)
 
 
 def _removal(memory: StoredMemory, cuts: Sequence[Span], made_from_it: bool) -> Removal:

@@ -77,3 +77,4 @@ CREATE TABLE forerunners (
     born INTEGER NOT NULL,
     PRIMARY KEY (memory_id, what, target)
 ) WITHOUT ROWID;
+CREATE INDEX forerunners_by_target ON forerunners (target);

@@ -62,6 +62,16 @@ def pass_on(tx: Transaction, earlier: StoredMemory, heirs: Sequence[int], rename
     )
 
 
+def heir_of(tx: Transaction, origin: str, exported: StoredMemory) -> int | None:
+    """The passage that has replaced this one, if this vault is the one that exported it."""
+    found: int | None = tx.value(
+        """SELECT memory_id FROM forerunners, identity
+           WHERE vault_id = ? AND what = 'memory' AND target = ? AND born = ?""",
+        [origin, exported.id, exported.stored_at and to_stored(exported.stored_at)],
+    )
+    return found
+
+
 def note_forerunners(tx: Transaction, ids: Iterable[int]) -> None:
     tx.execute(
         f"""INSERT INTO erasures (what, target, born)
