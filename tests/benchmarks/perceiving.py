@@ -23,6 +23,7 @@ from keepsake.domain.work import Cancellation
 from keepsake.models import hub, sound
 from keepsake.vault.database import Database
 from tests.benchmarks.big_vault import PASSPHRASE
+from tests.importing.samples import stored
 from tests.media import samples
 from tests.serialising import public
 
@@ -70,7 +71,11 @@ def compare(name, make, bare, rounds, batch):
         with public(parts) as vault:
 
             def stored_words():
-                passages = (m for m in vault.memories("passage", None) if not stands_for_file(m))
+                passages = (
+                    m
+                    for m in stored(parts.database)
+                    if m.kind == "passage" and not stands_for_file(m)
+                )
                 return sum(len(passage.text.split()) for passage in passages)
 
             for turn in range(rounds + 1):  # The first only loads the models.

@@ -36,7 +36,7 @@ async def start_up(server):
 async def compare(vault, server):
     starts = [[await start_up(each) for each in (server, EMPTY)] for _ in range(STARTS)]
     report("initialize, against an empty server", starts)
-    searches = []
+    searches, given = [], []
     async with Client(server) as client:
         for number, question in enumerate(big_vault.questions(QUESTIONS)):
             pair = {}
@@ -45,12 +45,13 @@ async def compare(vault, server):
                 started = time.perf_counter()
                 if side == "served":
                     result = await client.call_tool("search_memory", {"query": question})
-                    assert result.structured_content["memories"]
+                    given.append(len(result.structured_content["memories"]))
                 else:
                     assert vault.recall(question)
                 pair[side] = (time.perf_counter() - started) * 1000
             searches.append((pair["served"], pair["direct"]))
     report("search, against a direct recall", searches)
+    print(f"memories given: median {median(given):.0f}; none, for health: {given.count(0)} times")
 
 
 def report(name, pairs):

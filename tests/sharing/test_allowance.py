@@ -207,3 +207,15 @@ def test_a_restored_backup_revives_no_token(owner, agent, parts):
     again = opening.unlock(path, PASSPHRASE, Identity("test"))
     assert [each.is_revoked for each in again.connections.agents()] == [True]
     again.vault.leave()
+
+
+def test_words_that_are_no_longer_true_come_with_a_warning(vault, agent, clock):
+    for text in ("I live in Porto.", "I moved to Leeds."):
+        vault.record(text)
+        vault.settle()
+        clock.advance(days=3)
+
+    sources = {each.text: each.source for each in agent(ALL).search("Porto or Leeds?")}
+
+    assert sources["I live in Porto."] == "said by the user; since changed"
+    assert sources["I moved to Leeds."] == "said by the user"

@@ -23,12 +23,11 @@ from keepsake.domain.translation import _
 from keepsake.memory.agenda import listing
 from keepsake.memory.checks import structural_concern
 from keepsake.memory.forgetting.erasing import without_forgotten
-from keepsake.memory.profile.corrected import outdated_spans
 from keepsake.memory.recall.service import Recall
 from keepsake.memory.sharing.allowance import Gate
 from keepsake.text.secrets import masked
 from keepsake.vault.database import Database
-from keepsake.vault.tables import agents, browsing, containers, memories, reviews
+from keepsake.vault.tables import agents, browsing, containers, facts, memories, reviews
 from keepsake.vault.tables.transaction import Transaction
 
 MOST_WAITING = 1000
@@ -55,9 +54,9 @@ class Sharing:
         relevant = {hit.memory.id for hit in hits if hit.relevant}
         passing = self._gate.passing(agent, [hit.memory for hit in hits])
         best = [each for n, each in enumerate(passing) if n < _WEAK_FOUND or each[0].id in relevant]
-        changed = self._database.read(outdated_spans, [memory for memory, _home in best])
+        changed = self._database.read(_changed_among, [memory for memory, _home in best])
         served = [
-            _served(self._shortened(memory, query), memory, home, bool(changed.get(memory.id)))
+            _served(self._shortened(memory, query), memory, home, memory.id in changed)
             for memory, home in best[:_MOST_FOUND]
         ]
         return self._noted(agent, Tool.SEARCH, served)
@@ -67,8 +66,8 @@ class Sharing:
         ids = self._database.read(
             browsing.dated, Filter(kinds=[Kind.SLOT], states=[State.ACTIVE])
         ).ids
-        facts = sorted(self._database.fetch(memories.get_many, ids), key=lambda f: -f.importance)
-        passing = self._gate.passing(agent, [f for f in facts if not f.schedule][:_MOST_FACTS])
+        known = sorted(self._database.fetch(memories.get_many, ids), key=lambda f: -f.importance)
+        passing = self._gate.passing(agent, [f for f in known if not f.schedule][:_MOST_FACTS])
         return self._noted(agent, Tool.PROFILE, [_served(m.text, m, None) for m, _home in passing])
 
     def agenda(self, agent: Agent, first: date, last: date) -> list[Served]:
@@ -112,6 +111,14 @@ class Sharing:
 def _require(agent: Agent, part: Allowance) -> None:
     if not agent.may_read(part):
         raise NotAllowedError(f"The user has not allowed {agent.name} to read their {part}.")
+
+
+def _changed_among(tx: Transaction, found: Sequence[StoredMemory]) -> set[int]:
+    """Those that state a value which has since ended, or sum up a message that does."""
+    behind = {m.id: m.sources if m.kind == Kind.SUMMARY else (m.id,) for m in found}
+    ended = facts.outdated_quotes(tx, set().union(*behind.values()), only_slips=False)
+    stating = {source for source, _quote, _value in ended}
+    return {key for key, sources in behind.items() if not stating.isdisjoint(sources)}
 
 
 def _served(
