@@ -42,12 +42,9 @@ def notes(database: Database, meter: Meter) -> Iterator[tuple[str, Iterable[str]
     for done, container in enumerate(every):
         meter.reach(done / len(every))
         contents = read(database.read(containers.member_ids, container.id))
-        for talk in database.read(
-            conversations.listings, [] if container.title else [container.id]
-        ):
-            container = replace(
-                container, title=shortened(masked(talk.opening), _OPENING_CHARACTERS)
-            )
+        if not container.title and (talks := database.read(conversations.listings, [container.id])):
+            opening = shortened(masked(talks[0].opening), _OPENING_CHARACTERS)
+            container = replace(container, title=opening)
         stem = _stem(container, taken)
         yield f"{stem}.md", _container(container, contents)
         for memory_id, _medium in database.read(media.in_documents, [container.id]).values():

@@ -182,9 +182,8 @@ class _Run:
             self._writer.write(finding, linked=in_folder and finding.stamp is not None)
         else:
             self._writer.write(finding)
-        self._found_something |= not (
-            isinstance(finding, Document) and not (finding.sections or finding.file)
-        )
+        is_empty = isinstance(finding, Document) and not (finding.sections or finding.file)
+        self._found_something |= not is_empty
 
     def _restore(self, source: Source, in_folder: bool) -> None:
         try:

@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from keepsake.domain.arguments import storable
-from keepsake.domain.clock import system_clock
 from keepsake.domain.jobs import JobKind, Priority
-from keepsake.domain.media import Media, Medium
+from keepsake.domain.media import Medium
 from keepsake.domain.memories import Container, ContainerKind, Kind, NewMemory, Origin
 from keepsake.domain.meter import Meter
 from keepsake.domain.review import Concern, Reason, Verdict
@@ -27,6 +26,7 @@ from keepsake.importing.files.findings import (
     digest,
 )
 from keepsake.importing.files.sources import NOTE_SUFFIXES
+from keepsake.importing.items import Item, has_place, passages_of
 from keepsake.memory.forgetting.erasing import (
     erase,
     erase_container,
@@ -64,22 +64,6 @@ _ROW_WEIGHT = 500  # A row costs as much as indexing this many characters.
 _WIDE_WEIGHT = 3  # Text that is not ASCII is folded, and Chinese is indexed by character and pair.
 _ERASE_BATCH = _HOLD_BATCH = 50
 _REORDER_BATCH = 2000
-
-
-class Item(NamedTuple):
-    key: str
-    origin: Origin
-    text: str
-    at: datetime | None
-    place: str | None = None
-    answers: str | None = None
-    """For a reply, the key of the user's message."""
-    schedule: str | None = None
-    heading: str | None = None
-    """The key of the passage whose words `place` repeats."""
-    speaker: str | None = None
-    file: Media | None = None
-    facts: Sequence[tuple[str, str, str]] = ()
 
 
 def weight_of(text: str) -> int:
@@ -160,7 +144,7 @@ class Writer:
 
     def _add_document(self, document: Document, linked: bool) -> None:
         """Passages that did not change stay put. A copy adds nothing, unless in a linked folder."""
-        items = _passages(document)
+        items = passages_of(document)
         version = digest(*(item.key for item in items))
         same, before = self._database.read(_compare, document, version, linked)
         if same is not None:
@@ -357,7 +341,7 @@ def _less_forgotten(
     standing = transfer.with_places(tx, container.id, headings) if container and headings else set()
     pairs = zip(items, texts, strict=True)
     standing |= {
-        item.key for item, text in pairs if item.key in headings and _has(text, item.place)
+        item.key for item, text in pairs if item.key in headings and has_place(text, item.place)
     }
     return [
         item._replace(
@@ -376,38 +360,6 @@ def _make(tx: Transaction, home: Home, whole: bool) -> int:
         [title] = without_forgotten(tx, [home.title if whole else ""])
         make = partial(containers.ensure, title=title, learnable=home.learnable)
     return make(tx, home.kind, home.key, provider=home.provider, at=home.at).id
-
-
-def _passages(document: Document) -> list[Item]:
-    items = [_standing_for(document, document.file)] if document.file else []
-    repeats: Counter[str] = Counter()
-    for section in document.sections:
-        schedule = section.schedule.to_json() if section.schedule else None
-        own: list[Item] = []
-        for text in split_into_passages(section.text):
-            key = digest(section.place, text)
-            repeats[key] += 1
-            item = Item(f"{key}.{repeats[key]}", Origin.DOCUMENT, text, section.at, section.place)
-            own.append(item._replace(schedule=schedule, facts=() if own else section.facts))
-            schedule = None
-        heading = next((item.key for item in own if _has(item.text, section.place)), None)
-        items += [item._replace(heading=heading) for item in own]
-    return items
-
-
-def _standing_for(document: Document, file: Media) -> Item:
-    words = {
-        Medium.PICTURE: _("Picture of {time}: {name}"),
-        Medium.SCAN: _("Scan of {time}: {name}"),
-        Medium.RECORDING: _("Recording of {time}: {name}"),
-    }[file.medium]
-    time = f"{document.at or system_clock():%Y-%m-%d %H:%M}".removesuffix(" 00:00")
-    text = words.format(time=time, name=document.title)
-    return Item(document.file_key, Origin.DOCUMENT, text, document.at, file=file)
-
-
-def _has(text: str, place: str | None) -> bool:
-    return place is not None and "".join(place.removesuffix("…").split()) in "".join(text.split())
 
 
 def _compare(

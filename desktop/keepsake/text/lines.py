@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from keepsake.text.words import has_cjk
 
 CELL_BREAK = " | "
+TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++$(?!\n[ \t])", re.MULTILINE)
+"""Not that before a folded line of iCalendar or vCard, which is a part of the text."""
 _FULL_LINE_SHARE = 0.7  # A shorter line ended because its paragraph did.
 _NARROWEST_COLUMN = 30
 _LIST_ITEM = re.compile(r"[-•▪*]\s|\d+[.)]\s")

@@ -17,6 +17,7 @@ from keepsake.importing.documents import html
 from keepsake.importing.documents.calendar_series import split_series
 from keepsake.importing.files.decoding import decode
 from keepsake.importing.files.findings import Section, UnreadableError
+from keepsake.text.lines import TRAILING_SPACE
 from keepsake.text.schedules import describe, weekday_name
 from keepsake.text.words import shortened
 
@@ -30,7 +31,6 @@ _RESTLESS_ZONE = re.compile(r"FREQ=(?!YEARLY)|BY(?:HOUR|MINUTE|SECOND)=\d+,", re
 _RULE = re.compile(r"^RRULE:(.*)\n", re.MULTILINE | re.IGNORECASE)  # Exchange writes "MO, TU".
 _MARKUP = re.compile(r"</?(?:a|b|br|p|div|span|ul|li|html|u|i)(?:\s[^<>]*+)?/?>", re.IGNORECASE)
 _FOLD = re.compile(rb"\r?\n[ \t]")
-_TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++$(?!\n[ \t])", re.MULTILINE)
 _MALFORMED = (
     ValueError,
     TypeError,
@@ -48,7 +48,7 @@ _FREQUENCIES = ("DAILY", "WEEKLY", "MONTHLY", "YEARLY")
 
 def read(data: bytes) -> Iterator[Section | Skipped]:
     # Lines are folded by bytes, so a fold can fall inside a character.
-    text = _TRAILING_SPACE.sub("", decode(data if b"\0" in data else _FOLD.sub(b"", data)))
+    text = TRAILING_SPACE.sub("", decode(data if b"\0" in data else _FOLD.sub(b"", data)))
     if "BEGIN:VCALENDAR" not in text.upper():
         raise UnreadableError(_("It is not an iCalendar file. Export the calendar again as .ics."))
     text = _RULE.sub(lambda rule: rule[0].replace(" ", "") if rule[1].strip() else "", text)

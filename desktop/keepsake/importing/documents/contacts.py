@@ -9,12 +9,12 @@ from keepsake.domain.transfer import Skipped
 from keepsake.domain.translation import _
 from keepsake.importing.files.decoding import decode
 from keepsake.importing.files.findings import Section, UnreadableError
+from keepsake.text.lines import TRAILING_SPACE
 from keepsake.text.relations import CONTACT
 from keepsake.text.schedules import month_name
 
 _CARD = re.compile(r"^BEGIN:VCARD\s.*?(?:^END:VCARD|(?=^BEGIN:VCARD)|\Z)", re.M | re.S | re.I)
 _PACKED = re.compile(r"^(?:PHOTO|LOGO|KEY|SOUND)[;:].*(?:\n[ \t].*|\n[\w+/=]+$)*", re.M | re.I)
-_PADDING = re.compile(r"(?<![ \t])[ \t]++$(?!\n[ \t])", re.M)  # Before a fold, a space counts.
 _BIRTHDAY = re.compile(r"(\d{4}|-)-?(0[1-9]|1[0-2])-?(\d\d)")
 _NO_YEAR = ("-", "1604")  # The second is Apple's.
 _UNTELLING = {"internet", "voice", "pref"}
@@ -23,7 +23,7 @@ _UNTELLING = {"internet", "voice", "pref"}
 def read(data: bytes) -> Iterator[Section | Skipped]:
     import vobject
 
-    cards = _CARD.findall(_PADDING.sub("", decode(data)))
+    cards = _CARD.findall(TRAILING_SPACE.sub("", decode(data)))
     if not cards:
         raise UnreadableError(_("It has no contacts in it. Export them again as vCard."))
     for number, card in enumerate(cards, 1):

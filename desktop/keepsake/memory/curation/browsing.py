@@ -67,18 +67,15 @@ def _with_sources(
 
 def _pictures_of_period(tx: Transaction, entry: StoredMemory) -> tuple[bytes, ...]:
     day = entry.at.date()
-    periods = (
-        {
-            Scope.DAY: (day, 1),
-            Scope.WEEK: (day - timedelta(day.weekday()), 7),
-            Scope.MONTH: (day.replace(day=1), monthrange(day.year, day.month)[1]),
-        }
-        if entry.scope
-        else {}
-    )
-    if entry.scope not in periods:
-        return ()
-    first, days = periods[entry.scope]
+    match entry.scope:
+        case Scope.DAY:
+            first, days = day, 1
+        case Scope.WEEK:
+            first, days = day - timedelta(day.weekday()), 7
+        case Scope.MONTH:
+            first, days = day.replace(day=1), monthrange(day.year, day.month)[1]
+        case _:
+            return ()
     since = datetime.combine(first, time(), entry.at.tzinfo)
     return tuple(media.thumbnails_between(tx, since, since + timedelta(days), _JOURNAL_PICTURES))
 
