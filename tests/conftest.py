@@ -153,6 +153,7 @@ def workspace(qtbot, session):
     made = Workspace(SerialisedClient(Client(session, Identity("window"))))
     yield made
     made.begin_closing()()
+    made.api.vault.leave()
 
 
 @pytest.fixture

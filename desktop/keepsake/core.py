@@ -1,5 +1,6 @@
 """Wires the parts of an open vault together."""
 
+import threading
 from contextlib import suppress
 from dataclasses import replace
 
@@ -42,7 +43,8 @@ class Parts:
         ollama_host: str | None = None,
     ) -> None:
         self.database = database
-        self._closed = False
+        self._stopped = self._closed = False
+        self._putting_away = threading.Lock()
         self._overrides = (model, ollama_host)
         # The classifiers were trained on this embedder, whichever one indexes the vault.
         self.embedder = load_embedder(DEFAULT_EMBEDDER)
@@ -103,15 +105,19 @@ class Parts:
         return replace(saved, model=model or saved.model)
 
     def close(self, clear_models: bool = False) -> None:
+        try:
+            self.stop(clear_models)
+        finally:
+            self.put_away(Cancellation())
+
+    def stop(self, clear_models: bool = False) -> None:
         """`clear_models` also takes the vault's text out of Ollama's and the embedder's caches."""
-        if self._closed:
+        if self._stopped:
             return
-        self._closed = True
+        self._stopped = True
         try:
             self.chat.close()
             self.jobs.stop()
-            self.forgetting.scrub_if_needed(Cancellation())
-            self.safekeeping.close()
         finally:
             if clear_models:
                 clear_embedding_caches()
@@ -121,7 +127,18 @@ class Parts:
                     self.model.unload()
             self.recall.close()
             self.model.close()
-            self.database.close()
+
+    def put_away(self, cancel: Cancellation) -> None:
+        """Scrub, back up and close the file. What a cancel leaves undone is due next time."""
+        with self._putting_away:
+            if self._closed:
+                return
+            self._closed = True
+            try:
+                self.forgetting.scrub_if_needed(cancel)
+                self.safekeeping.close(cancel)
+            finally:
+                self.database.close()
 
     def _before_reply(self) -> None:
         self.jobs.user_is_active()

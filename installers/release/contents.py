@@ -53,6 +53,7 @@ often lack. The rest must match the user's fonts, drivers and desktop, so theirs
 SYSTEM_LIBRARIES = {
     **{name: packages[0] for name, packages in QT_LIBRARIES.items()},
     "libcups.so.2": "libcups2",
+    "libdrm.so.2": "libdrm2",
     "libgcc_s.so.1": "libgcc-s1",
     "libgssapi_krb5.so.2": "libgssapi-krb5-2",
     "libgthread-2.0.so.0": "libglib2.0-0",

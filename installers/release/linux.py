@@ -25,7 +25,7 @@ _SHARED_FILES = {
     "mime/packages/keepsake.xml": _LINUX / "keepsake-mime.xml",
 }
 _IN_GLIBC = re.compile(r"ld-linux|lib(c|dl|m|mvec|pthread|resolv|rt|util)\.so")
-_DEB_LIMIT_BYTES = 900_000_000
+_DEB_LIMIT_BYTES = 800_000_000
 
 
 def wrap(version: str) -> Iterator[Path]:
@@ -75,7 +75,7 @@ def _deb(version: str) -> Path:
     command = ("dpkg-deb", "--root-owner-group", "-Zzstd", "-z9", "--build", root, package)
     require(*command, otherwise="dpkg-deb failed. It must be version 1.21.18 or newer.")
     if package.stat().st_size > _DEB_LIMIT_BYTES:
-        raise SetupError(f"{package} is over 900 MB. Leave out more in release/contents.py.")
+        raise SetupError(f"{package} is over 800 MB. Leave out more in release/contents.py.")
     return package
 
 

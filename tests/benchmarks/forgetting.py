@@ -11,12 +11,13 @@ from pathlib import Path
 
 import psutil
 
+from keepsake.api import opening
+from keepsake.domain.clients import Identity
 from keepsake.domain.forgetting import Choice
 from keepsake.domain.work import Cancellation
 from keepsake.memory.forgetting.service import Forgetting
 from keepsake.vault.database import Database
 from keepsake.vault.safekeeping import Safekeeping
-from keepsake.vault.tables import scrubbing
 from tests.benchmarks.big_vault import PASSPHRASE, build_vault
 
 MEGABYTE = 1_000_000
@@ -50,13 +51,27 @@ def run(database):
     measure("forget 1", forgetting.forget_undoably, Choice([one]))
     measure("forget 1,000", forgetting.forget_undoably, Choice(many))
     measure("undo", forgetting.undo)
-    scrub = measure("scrub the vault", forgetting.scrub_if_needed, Cancellation())
+    measure("scrub the vault", forgetting.scrub_if_needed, Cancellation())
     measure("back up and verify", safekeeping.back_up)
     forgetting.forget(many)
-    database.read(scrubbing.scrub, Cancellation())
+    database.read(safekeeping.scrub, Cancellation())
     measure("scrub one backup", forgetting.scrub_if_needed, Cancellation())
-    bare = measure("a bare VACUUM", database.read, lambda tx: tx.execute("VACUUM"))
-    print(f"scrub over bare VACUUM: {scrub / bare:.1f}")
+
+
+def lock_after_forgetting(path):
+    """The vault has a backup, which holds what is forgotten."""
+
+    def forget_and_lock():
+        started = time.perf_counter()
+        client = opening.unlock(path, PASSPHRASE, Identity("benchmark"))
+        print(f"unlock: {time.perf_counter() - started:.2f} s")
+        client.forgetting.erase([client.browse.page(None, None, 0, 1)[0].id])
+        measure("lock after forgetting", client.vault.lock)
+
+    forget_and_lock()
+    time.sleep(1)  # So that the second unlock meets the cleaning under way.
+    forget_and_lock()
+    measure("the cleaning that follows", opening.finish_tidying, path)
 
 
 def small_vault(path):
@@ -64,7 +79,7 @@ def small_vault(path):
     started = time.perf_counter()
     with closing(Database.create(path, PASSPHRASE)) as database:
         created = time.perf_counter()
-        Safekeeping(database, PASSPHRASE).close()
+        Safekeeping(database, PASSPHRASE).close(Cancellation())
         backed_up = time.perf_counter()
     print(
         f"a new vault's backup over its creation: {(backed_up - created) / (created - started):.2f}"
@@ -85,6 +100,7 @@ def main():
             build_vault(path, arguments.count)
         with closing(Database.open(path, PASSPHRASE)) as database:
             run(database)
+        lock_after_forgetting(path)
 
 
 if __name__ == "__main__":

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QApplication
 
 from keepsake.core import Parts
 from keepsake.domain.models import ModelSettings
+from keepsake.ui.application import prepare
 from keepsake.ui.chat.page import ChatPage
-from keepsake.ui.kit import theme
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.vault.database import Database
 from keepsake.vault.tables import settings
@@ -87,7 +87,7 @@ def drive(page, conversation, heartbeat):
 
 def main():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    theme.follow_system(QApplication([]))
+    prepare(QApplication([]))
     with ScriptedOllama() as ollama, tempfile.TemporaryDirectory() as folder:
         database = Database.create(Path(folder, "chat.keepsake"), _PASSPHRASE)
         database.write(settings.change, ModelSettings, model=ollama.MODEL, ollama_host=ollama.url)
@@ -104,6 +104,7 @@ def main():
         drive(page, conversation, heartbeat)
         heartbeat.stop()
         workspace.begin_closing()()
+        workspace.api.vault.leave()
     for phase, stall in heartbeat.longest.items():
         print(f"{phase}: {stall:.0f} ms")
     print(f"longest stall ms: {max(heartbeat.longest.values()):.0f}")

@@ -21,7 +21,6 @@ from keepsake.importing.files.findings import Document, Section
 from keepsake.importing.store import Writer
 from keepsake.models.embedder import clear_embedding_caches
 from keepsake.vault.database import Database
-from keepsake.vault.tables import scrubbing
 from tests.benchmarks import big_vault
 from tests.benchmarks.big_vault import PASSPHRASE
 from tests.benchmarks.chat_export import Prose
@@ -65,7 +64,7 @@ def report_upkeep(path):
     held = []
     measure("unlock, and load the index", lambda: held.append(opened(path)))
     with closing(held[0].database) as database:
-        measure("scrub", database.read, scrubbing.scrub, Cancellation())
+        measure("scrub", database.read, held[0].safekeeping.scrub, Cancellation())
         measure("back up and verify", held[0].safekeeping.back_up)
 
 

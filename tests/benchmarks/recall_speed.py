@@ -4,13 +4,15 @@ Run `python -m tests.benchmarks.recall_speed`. The last line is the ratio at the
 """
 
 import argparse
+import resource
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import mean, median, quantiles
 
 import psutil
 import sqlite_vec
@@ -19,6 +21,7 @@ from sqlcipher3 import dbapi2 as sqlite
 from keepsake.core import assemble
 from keepsake.models.embedder import clear_embedding_caches
 from keepsake.vault.database import Database
+from keepsake.vault.file import backups
 from keepsake.vault.tables import vectors
 from tests.benchmarks import big_vault
 from tests.serialising import public
@@ -56,45 +59,51 @@ def timed(work, *arguments):
     return (time.perf_counter() - start) * 1000, result
 
 
-def resident_mb():
-    """This process's memory, and that of the embedder's process."""
-    own = psutil.Process()
-    children = sum(child.memory_info().rss for child in own.children(recursive=True))
-    return own.memory_info().rss / 1e6, children / 1e6
+def peak_mb():
+    """This process's greatest memory, and that of the embedder's process."""
+    children = sum(child.memory_info().rss for child in psutil.Process().children(recursive=True))
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6, children / 1e6
 
 
 def measure(folder, count):
     path = folder / f"{count}.keepsake"
     if not path.exists():  # In a process of its own, whose memory is not the app's.
         subprocess.run([sys.executable, "-m", big_vault.__name__, str(count), path], check=True)
-    parts = assemble(Database.open(path, big_vault.PASSPHRASE), big_vault.PASSPHRASE)
+    copy = shutil.copyfile(path, folder / "in use.keepsake")
+    parts = assemble(Database.open(copy, big_vault.PASSPHRASE), big_vault.PASSPHRASE)
     with public(parts) as vault:
         warming, _ = timed(parts.recall.warm)
-        whole, plain, memory = [], [], []
+        questions = big_vault.questions(2 * QUESTIONS)
+        still, changed, plain = [], [], []
         with closing(bare_index(folder / f"{count}.sqlite", parts.database, count)) as bare:
-            for question in big_vault.questions(QUESTIONS):
+            for number, question in enumerate(questions):
+                if chatting := number >= QUESTIONS:  # In a chat, the vault changes every time.
+                    vault.record(questions[number - QUESTIONS], "chat")
+                    parts.jobs.catch_up()
                 clear_embedding_caches()
                 elapsed, hits = timed(vault.recall, question)
                 assert len(hits) == 10
-                whole.append(elapsed)
+                (changed if chatting else still).append(elapsed)
                 elapsed, rows = timed(bare_query, bare, parts.embedder.embed([question])[0])
                 assert len(rows) == TOP
                 plain.append(elapsed)
-                memory.append(resident_mb())
-    app, embedder = max(memory, key=sum)
-    print(
-        f"{count} memories: recall {median(whole):.1f} ms "
-        f"(95% under {quantiles(whole, n=20)[-1]:.1f}), bare query {median(plain):.1f} ms, "
-        f"recall/bare {median(whole) / median(plain):.2f}, warming {warming / 1000:.1f} s, "
-        f"memory {app + embedder:.0f} MB (app {app:.0f}, embedder {embedder:.0f})",
-        flush=True,
-    )
-    return median(whole) / median(plain)
+        app, embedder = peak_mb()
+    print(f"{count} memories: bare query {median(plain):.1f} ms, warming {warming / 1000:.1f} s")
+    print(f"  memory {app + embedder:.0f} MB (app {app:.0f}, embedder {embedder:.0f})")
+    for name, times in (("recall", still), ("after a new message", changed)):
+        print(
+            f"  {name}: {median(times):.1f} ms, mean {mean(times):.1f}, 95% under "
+            f"{quantiles(times, n=20)[-1]:.1f}, ratio {median(times) / median(plain):.3f}",
+            flush=True,
+        )
+    copy.unlink()
+    shutil.rmtree(backups.default_folder(copy))
+    return median(still) / median(plain)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--folder", type=Path, help="keep the vaults here, and use them again")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

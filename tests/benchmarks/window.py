@@ -1,4 +1,4 @@
-"""Drives the real window on 100,000 memories, and prints the longest stall of its event loop.
+"""Drives the real window on a large vault, and prints the longest stall of its event loop.
 
 The app is started by its own `application.run`. Ollama is scripted, and is in another process as
 the real one is. `--trace` shows what every thread was doing during each long stall. `--harsh` goes
@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication
 from keepsake.ui import application
 from keepsake.ui.window.main_window import MainWindow
 from tests.benchmarks import window_inputs
+from tests.benchmarks.recall_speed import peak_mb
 from tests.benchmarks.stalls import Heartbeat
 
 Key = Qt.Key
@@ -59,7 +60,16 @@ class Tour:
         yield from until(lambda: not self.window.tasks.busy)
         assert self.view, "The vault did not open."
         self.view.workspace.tasks.failed.connect(lambda message: self._end(RuntimeError(message)))
-        yield from pause(0.5)
+        self._unlocked_at = time.monotonic()
+
+    def search_at_once(self):
+        yield from pause(0.1)
+        page = self.view.show_page("search")
+        page.focus_search("Odile sourdough")
+        yield from until(lambda: page.list.outline.count and page.list.rows.item(1))
+        seconds, count = time.monotonic() - self._unlocked_at, page.list.outline.count
+        self.notes.append(f"a first search showed {count:,} found, {seconds:.1f} s after unlocking")
+        page.search.clear()
 
     def open_each_panel(self):
         for name in _PANELS:
@@ -107,11 +117,11 @@ class Tour:
         before = page.list.outline.count
         ids = [key for key in page.list.outline.keys[: _FORGOTTEN * 2] if key >= 0][:_FORGOTTEN]
         for row_id, held in ((ids[0], Qt.KeyboardModifier.NoModifier), (ids[-1], SHIFT)):
-            page.list.scrollTo(page.list.rows.index(page.list.outline.positions[row_id]))
+            page.list.scrollTo(page.list.rows.index(page.list.outline.position(row_id)))
             yield from pause(0.3)
             place = page.list.rect_of(row_id).center()
             QTest.mouseClick(page.list.viewport(), Qt.MouseButton.LeftButton, held, place)
-        assert page.list.selected_ids() == ids
+        assert list(page.list.selected_ids()) == ids
         yield
         click(page.bar.button(page.bar.forget))
         confirm = self.view.forget.dialog.confirm_button
@@ -156,6 +166,7 @@ class Tour:
         self.heartbeat.start()
         for phase in (
             self.unlock,
+            self.search_at_once,
             self.open_each_panel,
             self.scroll,
             self.search,
@@ -281,6 +292,7 @@ def main():
     print(*tour.notes, sep="\n")
     for name, seconds in tour.seconds.items():
         print(f"{name:24}{seconds:6.1f} s, longest stall {tour.heartbeat.longest[name]:4.0f} ms")
+    print(f"the app's memory at its peak: {peak_mb()[0]:.0f} MB")
     print(f"longest stall ms: {max(tour.heartbeat.longest.values()):.0f}")
 
 

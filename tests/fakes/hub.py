@@ -12,8 +12,11 @@ NAME = "someone/tiny"
 
 
 @contextmanager
-def serve_hub(files, weights_may_finish):
-    """Gives the URL. The weights stop halfway until the event is set."""
+def serve_hub(files, weights_may_finish, starts):
+    """Gives the URL. The weights stop halfway until the event is set.
+
+    `starts` gets the byte from which each request wants them.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def log_message(self, *ignored):
@@ -21,10 +24,18 @@ def serve_hub(files, weights_may_finish):
 
         def do_HEAD(self):
             content = self._content()
-            self.send_response(404 if content is None else 200)
+            start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
+            self.send_response(404 if content is None else 206 if start else 200)
             content = content or b""
-            self.send_header("Content-Length", str(len(content)))
             self.send_header("ETag", hashlib.sha256(content).hexdigest())
+            if start:
+                self.send_header(
+                    "Content-Range", f"bytes {start}-{len(content) - 1}/{len(content)}"
+                )
+            if self.command == "GET" and self.path.endswith(".safetensors"):
+                starts.append(start)
+            content = content[start:]
+            self.send_header("Content-Length", str(len(content)))
             self.send_header("X-Repo-Commit", "c" * 40)
             self.end_headers()
             return content

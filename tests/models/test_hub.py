@@ -1,4 +1,5 @@
 import threading
+import time
 
 import pytest
 from huggingface_hub import constants
@@ -14,10 +15,15 @@ SIZE = (24 << 20) + 2
 
 
 @pytest.fixture
-def weights_may_finish(tmp_path, monkeypatch):
+def starts():
+    return []
+
+
+@pytest.fixture
+def weights_may_finish(tmp_path, monkeypatch, starts):
     event = threading.Event()
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-    with serve_hub(FILES, event) as url:
+    with serve_hub(FILES, event, starts) as url:
         monkeypatch.setenv("HF_ENDPOINT", url)
         monkeypatch.setenv("HF_HUB_CACHE", constants.HF_HUB_CACHE)
         monkeypatch.setenv("HF_HUB_OFFLINE", "0")
@@ -25,19 +31,41 @@ def weights_may_finish(tmp_path, monkeypatch):
         yield event
 
 
-def test_a_hanging_download_shows_progress_is_cancelled_and_retried(weights_may_finish):
-    cancel, seen = Cancellation(), []
-    with pytest.raises(CancelledError):
-        hub.fetch(NAME, "Step", lambda progress: progress.done > 2 and cancel.cancel(), cancel)
-    assert hub.cached_folder(NAME) is None
+@pytest.fixture
+def begun(weights_may_finish, tmp_path):
+    """The part of the weights that a cancelled download has left."""
+    cancel = Cancellation()
 
+    def cancel_once_written():
+        while not any(part.stat().st_size for part in tmp_path.rglob("*.part")):
+            time.sleep(0.01)
+        cancel.cancel()
+
+    threading.Thread(target=cancel_once_written, daemon=True).start()
+    with pytest.raises(CancelledError):
+        hub.fetch(NAME, "Step", lambda progress: None, cancel)
+    assert hub.cached_folder(NAME) is None
     weights_may_finish.set()
+    return next(tmp_path.rglob("*.part"))
+
+
+def test_a_damaged_part_is_refused_and_then_fetched_afresh(begun):
+    begun.write_bytes(b"spoilt")
+    with pytest.raises(UnavailableError, match="arrived damaged"):
+        hub.fetch(NAME, "Step", print, Cancellation())
+    folder = hub.fetch(NAME, "Step", print, Cancellation())
+    assert (folder / "model.safetensors").read_bytes() == FILES["model.safetensors"]
+
+
+def test_a_cancelled_download_goes_on_from_where_it_stopped(begun, starts):
+    seen, kept = [], begun.stat().st_size
     folder = hub.fetch(NAME, "Step", seen.append, Cancellation())
     assert sorted(path.name for path in folder.iterdir()) == ["config.json", "model.safetensors"]
     assert (folder / "model.safetensors").read_bytes() == FILES["model.safetensors"]
     assert (seen[-1].done, seen[-1].total) == (SIZE, SIZE)
     assert [progress.done for progress in seen] == sorted(progress.done for progress in seen)
-    assert not list(folder.parents[1].rglob("*.incomplete"))
+    assert starts == [0, kept]
+    assert not begun.exists()
 
 
 def test_an_unknown_name_is_explained(weights_may_finish):

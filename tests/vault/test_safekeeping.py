@@ -64,7 +64,7 @@ def test_a_backup_needs_both_a_change_and_an_hour(scene, safekeeping, clock):
     assert count_when_idle() == 2
     scene.say("Two.")
     assert count_when_idle() == 2
-    safekeeping.close()
+    safekeeping.close(Cancellation())
     assert texts_in_copy(safekeeping.backups()[0].path) == ["One.", "Two."]
 
 
@@ -169,7 +169,7 @@ def test_damage_is_noticed_and_then_nothing_is_written(scene, safekeeping, notic
 
     with pytest.raises(VaultDamagedError):
         scene.say("Two.")
-    safekeeping.close()
+    safekeeping.close(Cancellation())
     database.close()
     assert database.path.read_bytes() == damaged
     assert [backup.path for backup in safekeeping.backups()] == [good]

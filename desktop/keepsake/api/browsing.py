@@ -13,6 +13,7 @@ from keepsake.domain.browsing import (
     Found,
     LinkedFolder,
     Listed,
+    Numbers,
     Overview,
     SummaryKey,
 )
@@ -68,7 +69,7 @@ class Browsing(Operations):
     def search(self, wanted: Filter) -> Found:
         return curation.search(self._database, self._parts.recall, wanted)
 
-    def about(self, wanted: Filter) -> dict[Kind, list[int]]:
+    def about(self, wanted: Filter) -> dict[Kind, Numbers]:
         """All that is known about the filter's person, by kind."""
         wanted = curation.with_mentions(self._parts.recall, wanted)
         return {kind: self.dated(replace(wanted, kinds=[kind])).ids for kind in wanted.kinds}

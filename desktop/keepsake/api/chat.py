@@ -2,6 +2,7 @@
 
 import itertools
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
 from keepsake.api.session import Caller, Operations
@@ -144,7 +145,9 @@ class Chatting(Operations):
         return self._database.read(transcript.stretch, found, before, count, ahead, start)
 
     def prompt_of(self, conversation: int, reply_id: int) -> PromptView | None:
-        return self._database.read(transcript.prompt_view, self._find(conversation), reply_id)
+        found = self._find(conversation)
+        view = self._database.read(transcript.prompt_view, found, reply_id)
+        return view and replace(view, exact=self._parts.chat.sent.of(found, reply_id))
 
     def conversations(self, words: str, limit: int) -> list[ConversationEntry]:
         if words:

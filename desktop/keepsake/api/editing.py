@@ -4,9 +4,10 @@ import itertools
 from collections.abc import Sequence
 from datetime import datetime
 
+from keepsake.api import wire
 from keepsake.api.session import Caller, Operations
 from keepsake.domain.agenda import Entry, Schedule
-from keepsake.domain.changes import MOST_UNDONE, Change, ChangeSet
+from keepsake.domain.changes import MOST_UNDONE, Change, ChangeSet, Unfinished
 from keepsake.domain.events import Event, UndoExpired
 from keepsake.domain.forgetting import Choice, Part, Plan
 from keepsake.domain.memories import State, StoredMemory
@@ -17,7 +18,7 @@ from keepsake.memory.curation.revisions import Revision
 from keepsake.memory.profile import facts
 from keepsake.memory.screening import review
 from keepsake.text.sentences import PIECE_LETTERS
-from keepsake.vault.tables import containers, memories, reviews, rulings
+from keepsake.vault.tables import containers, erasures, memories, reviews, rulings
 
 _MOST_COMPARED, _MOST_SIMILAR = 5, 10
 
@@ -33,6 +34,12 @@ class Editing(Operations):
     def text(self, memory_id: int, text: str) -> Change:
         """For a fact, `text` is its new value."""
         return self._kept(self._curation.edit(memory_id, text))
+
+    def keep_unfinished(self, dialogs: Sequence[Unfinished]) -> None:
+        self._database.write(erasures.keep_unfinished, [wire.packed(each) for each in dialogs])
+
+    def take_unfinished(self) -> list[Unfinished]:
+        return [wire.unpacked(each) for each in self._database.write(erasures.take_unfinished)]
 
     def add_fact(self, subject: str, slot: str, value: str) -> Change:
         return self._kept(self._curation.add_fact(subject, slot, value))

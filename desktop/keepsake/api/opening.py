@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from keepsake.api import tidying
 from keepsake.api.client import Client
 from keepsake.api.session import Session
 from keepsake.core import assemble
@@ -31,6 +32,7 @@ def create(
 def unlock(
     path: Path, passphrase: str, who: Identity, model: str | None = None, host: str | None = None
 ) -> Client:
+    tidying.give_way(path, passphrase)
     return Client(Session(assemble(Database.open(path, passphrase), passphrase, model, host)), who)
 
 
@@ -52,7 +54,13 @@ def check(path: Path) -> None:
     """So that nobody types a passphrase for a vault that is missing or in use."""
     with failures.explained(path):
         check_file(path)
-    claim(path.resolve()).release()
+    if not tidying.is_under_way(path):
+        claim(path.resolve()).release()
+
+
+def finish_tidying(path: Path) -> None:
+    """Wait until a vault that was locked has been scrubbed, backed up and closed."""
+    tidying.finish(path)
 
 
 def automatic_passphrase(path: Path) -> str | None:
@@ -65,6 +73,7 @@ def has_keyring() -> bool:
 
 
 def delete(path: Path) -> None:
+    tidying.finish(path)
     delete_vault(path)
     preferences.note_deleted(path)
 
@@ -75,8 +84,10 @@ def backups_of(vault: Path) -> tuple[list[Backup], Path]:
 
 
 def newest_good_backup(vault: Path, passphrase: str) -> Backup | None:
+    tidying.finish(vault)
     return restoring.newest_good_backup(vault, passphrase)
 
 
 def restore(vault: Path, backup: Path, passphrase: str, vault_passphrase: str | None) -> Restored:
+    tidying.finish(vault)
     return restoring.restore(vault, backup, passphrase, vault_passphrase)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from keepsake.domain.settings import AllDay
+from keepsake.domain.settings import AllDay, Look
 from keepsake.vault import login, placement, preferences
 
 
@@ -29,6 +29,14 @@ def window_geometry() -> str:
 
 def save_window_geometry(geometry: str) -> None:
     preferences.note_geometry(geometry)
+
+
+def look() -> Look:
+    return preferences.load().look
+
+
+def save_look(chosen: Look) -> None:
+    preferences.note_look(chosen)
 
 
 def all_day() -> AllDay:

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import wraps
 from typing import Any, Protocol, TypeVar
 
+from keepsake.api import tidying
 from keepsake.core import Parts
 from keepsake.domain.clients import Identity
 from keepsake.domain.errors import KeepsakeError, NotAllowedError
@@ -76,14 +77,23 @@ class Session:
         self._idle_minutes = chosen.minutes_until_lock
         self._lock_if_idle()
 
-    def close(self) -> None:
-        """A session that had started also takes its text out of the models' caches."""
+    def close(self, at_once: bool = False) -> None:
+        """A session that had started also takes its text out of the models' caches.
+
+        `at_once` leaves the scrub and the backup to `tidying`.
+        """
+        first = not self._closing.requested
         self._closing.cancel()
         if self.host:
             self.host.close()
         for caller in list(self.callers):
             caller.leave()
-        self.parts.close(clear_models=self._started)
+        if at_once and not self._throwaway:
+            self.parts.stop(clear_models=self._started)
+            if first:
+                tidying.begin(self.parts)
+        else:
+            self.parts.close(clear_models=self._started)
         if self._started:  # Python must not end while the watcher's own code runs.
             self._follower.join(_FOLLOWER_SECONDS)
         if self._throwaway:

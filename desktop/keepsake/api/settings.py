@@ -97,5 +97,5 @@ class Models(Operations):
     def switch_embedder(self, name: str, token: str) -> None:
         with self._caller.running(token) as (on_progress, cancel):
             fetch_embedder(name, on_progress, cancel)
-            on_progress(Progress(_("Trying the embedder…")))
+            on_progress(Progress(_("Trying the search model…")))
             self._parts.recall.switch_embedder(name, cancel)

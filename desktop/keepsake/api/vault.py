@@ -90,10 +90,13 @@ class Vault(Operations):
         self._caller.cancellation(token).cancel()
 
     def lock(self) -> None:
-        """Close it for every client. Only the passphrase opens it again."""
+        """Close it for every client. Only the passphrase opens it again.
+
+        The scrub and the backup go on afterwards: see `opening.finish_tidying`.
+        """
         keychain.require_passphrase(self._database.path)
         self._caller.session.announce(Locking())
-        self._caller.session.close()
+        self._caller.session.close(at_once=True)
 
     @for_agents
     def leave(self) -> None:

@@ -1,6 +1,7 @@
 """The door's records as JSON. Unlike a pickle, it can make nothing but those of `domain`."""
 
 import json
+from array import array
 from base64 import b64decode, b64encode
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
@@ -20,6 +21,7 @@ _FROM_TEXT: dict[str, Callable[[str], object]] = {
     "time": time.fromisoformat,
     "path": Path,
     "bytes": b64decode,
+    "numbers": lambda text: array("q", b64decode(text)),
 }
 
 
@@ -44,6 +46,8 @@ def _encoded(value: Any) -> object:
         return [kind.__name__, value.isoformat()]
     if kind is bytes:
         return ["bytes", b64encode(value).decode()]
+    if kind is array:
+        return ["numbers", b64encode(array("q", value)).decode()]
     if isinstance(value, Path):
         return ["path", str(value)]
     if kind in _COLLECTIONS.values():

@@ -103,6 +103,8 @@ class Answer:
         self.forget_proposal = ""
         self.reply: StoredMemory | None = None
         self.given: list[StoredMemory] = []
+        self.request: ChatRequest | None = None
+        """The one that the reply was written to."""
         self._means = means
         self._think = think and conversation.reads_memories
         self._differently = differently
@@ -286,6 +288,7 @@ class Answer:
     def _stream(self, briefing: Briefing, info: ModelInfo, request: ChatRequest) -> _Round:
         self._check(briefing)
         self._enter(Stage.READING)
+        self.request = request
         given = "\n".join(m.content for m in request.messages if m.role in ("user", "tool"))
         guard = CallFilter(given, bool(request.tools))
         start = len(self._pieces)

@@ -10,6 +10,7 @@ from keepsake.chat.answer import Answer, Means, Report
 from keepsake.chat.context_window import Window
 from keepsake.chat.conversation import Conversation, StoredConversation
 from keepsake.chat.reader import Reader, size_of
+from keepsake.chat.sent_prompts import SentPrompts
 from keepsake.chat.trial import Examiner
 from keepsake.domain.chat import Draft
 from keepsake.domain.errors import PromptTooLongError, VaultClosedError
@@ -45,6 +46,7 @@ class Chat:
         self.examiner = Examiner(model, self._reader, trials)
         self._means = Means(database, recall, embedder, self._reader, learning, before_reply)
         self._conversations: dict[int, StoredConversation] = {}
+        self.sent = SentPrompts(database)
         self._answering: set[Answer] = set()
         self._progress = threading.Condition()
         self._closed = False
@@ -92,9 +94,12 @@ class Chat:
             if self._closed:
                 raise VaultClosedError(_("The vault is closed. Open it again to use it."))
             self._answering.add(answer)
+        clearings = self.sent.clearings
         try:
             answer.run(report)
         finally:
+            if answer.reply and answer.request:
+                self.sent.keep(answer.conversation, answer.reply.id, answer.request, clearings)
             with self._progress:
                 self._answering.remove(answer)
                 self._progress.notify_all()
@@ -148,6 +153,7 @@ class Chat:
         with self._progress:
             self._closed = True
             self.current = None
+            self.sent.clear()
             for answer in self._answering:
                 answer.stop()
             self._progress.wait_for(lambda: not any(answer.text for answer in self._answering))

@@ -1,15 +1,19 @@
 """What lists of memories are asked for, and what they show."""
 
+from array import array
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from keepsake.domain.media import Medium
 from keepsake.domain.memories import Container, Kind, Span, State, StoredMemory
 from keepsake.domain.people import Person
+
+Numbers: TypeAlias = "array[int]"
+"""A list of a million would stall the window each time that it was made, compared or freed."""
 
 
 class Source(StrEnum):
@@ -39,8 +43,8 @@ class Filter:
 class Dated(NamedTuple):
     """Ids, newest first, and their times as the vault stores them."""
 
-    ids: list[int]
-    times: list[int]
+    ids: Numbers
+    times: Numbers
 
 
 class FactKey(NamedTuple):
@@ -103,7 +107,7 @@ class Found:
     """The best of those that have the words."""
     by_meaning: list[int]
     """Those that lack some of the words, but are about the same thing."""
-    others: list[int]
+    others: Numbers
     """The rest of those that have the words, newest first."""
 
 

@@ -61,3 +61,13 @@ class Change:
     """The memory that it made or left standing, if there is just one."""
     held: bool
     """Whether screening sent the result to Review."""
+
+
+@dataclass(frozen=True, slots=True)
+class Unfinished:
+    """A dialog that was open when the vault closed."""
+
+    dialog: str
+    records: tuple[object, ...]
+    """What it was opened on."""
+    values: dict[str, object]

@@ -137,6 +137,8 @@ class PromptView:
     window: int
     tokens: dict[str, int]
     parts: dict[str, tuple[Given, ...]]
+    exact: tuple[tuple[str, str], ...] = ()
+    """The role and text of each message that was sent, if they are still in memory."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 from typing import ClassVar
 
 from keepsake.domain.clock import to_stored
@@ -69,3 +70,22 @@ class AllDay:
     tray: bool = False
     capture_key: bool = False
     at_login: bool = False
+
+
+class Theme(StrEnum):
+    SYSTEM = "system"
+    LIGHT = "light"
+    DARK = "dark"
+
+
+TEXT_PERCENTS = (90, 100, 115, 130, 150)
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """Kept outside the vault, since the unlock screen needs it too."""
+
+    theme: Theme = Theme.SYSTEM
+    text_percent: int = 100
+    language: str = ""
+    """Empty for the system's."""

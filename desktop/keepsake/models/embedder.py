@@ -120,7 +120,7 @@ class LocalEmbedder:
             if was_ready and retry and not stopped_on_purpose:
                 return self._compute(batch, network, retry=False)
             self._failure = _(
-                "The embedder “{name}” could not run ({reason}). Check that its files are "
+                "The search model “{name}” could not run ({reason}). Check that its files are "
                 "complete and that memory is free, or choose another in Settings."
             ).format(name=self._name, reason=error.reason)
             self._rests_until = time.monotonic() + _REST_SECONDS
@@ -138,8 +138,8 @@ class LocalEmbedder:
         folder = embedder_folder(self._name)
         if folder is None:
             message = _(
-                "The embedder “{name}” is not on this computer. Download it in Settings, or run "
-                "“keepsake setup”."
+                "The search model “{name}” is not on this computer. Download it in Settings, or "
+                "run “keepsake setup”."
             )
             raise UnavailableError(message.format(name=self._name))
         if time.monotonic() < self._rests_until:
@@ -241,11 +241,11 @@ def embedder_is_fetched(name: str) -> bool:
 def fetch_embedder(name: str, on_progress: OnProgress, cancel: Cancellation) -> None:
     """Download it and export it, where either is missing."""
     folder = embedder_folder(name) or hub.fetch(
-        _hub_name(name), _("Downloading the embedder"), on_progress, cancel
+        _hub_name(name), _("Downloading the search model"), on_progress, cancel
     )
     export = exports.find(folder)
     if not (export and exports.is_whole(export)):
-        on_progress(Progress(_("Making the embedder quicker")))
+        on_progress(Progress(_("Making the search model quicker")))
         make_export(folder, cancel)
 
 

@@ -1,10 +1,7 @@
 """Hugging Face models on this computer, and fetching those that are not."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
-
-from filelock import FileLock
 
 from keepsake.domain.errors import InvalidInputError
 from keepsake.domain.translation import _
@@ -35,25 +32,11 @@ def cached_folder(name: str) -> Path | None:
 
 
 def fetch(name: str, step: str, on_progress: OnProgress, cancel: Cancellation) -> Path:
-    """Download what is missing of `name`. Files that were finished before a cancel are kept."""
+    """Download what is missing of `name`. After a cancel or a failure, it goes on from there."""
     if _NAME.fullmatch(name) and not cached_folder(name):
-        try:
-            download("hub_download", step, on_progress, cancel, name=name, weights=WEIGHT_SUFFIXES)
-        finally:
-            _remove_unfinished(name)
+        download("hub_download", step, on_progress, cancel, name=name, weights=WEIGHT_SUFFIXES)
     folder = cached_folder(name)
     if folder is None:
         message = _("“{name}” is neither a model's folder nor its name on Hugging Face. Check it.")
         raise InvalidInputError(message.format(name=name))
     return folder
-
-
-def _remove_unfinished(name: str) -> None:
-    """The hub's library never resumes these. One that is locked is another program's download."""
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    repository = f"models--{name.replace('/', '--')}"
-    for path in Path(HF_HUB_CACHE, repository, "blobs").glob("*.incomplete"):
-        lock = Path(HF_HUB_CACHE, ".locks", repository, f"{path.name.partition('.')[0]}.lock")
-        with suppress(OSError), FileLock(lock, blocking=False):
-            path.unlink()

@@ -155,7 +155,7 @@ def _item(entry: LogEntry) -> QTreeWidgetItem:
 
 def _job_name(kind: JobKind) -> str:
     return {
-        JobKind.INTAKE: _("Indexing and screening"),
+        JobKind.INTAKE: _("Checking new memories"),
         JobKind.LEARN: _("Learning facts"),
         JobKind.LEARN_WITH_MODEL: _("Messages for the model to read"),
         JobKind.SUMMARISE: _("Summarising"),

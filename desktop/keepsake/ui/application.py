@@ -7,14 +7,14 @@ import signal
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QObject, QTimer, QTranslator, Signal
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
 from PySide6.QtWidgets import QApplication
 
+from keepsake.api import places
 from keepsake.domain.locations import data_folder, resource
-from keepsake.domain.translation import use_language
-from keepsake.ui.kit import theme
+from keepsake.ui.kit import look
 from keepsake.ui.window.main_window import MainWindow
 
 # A busy thread keeps the interpreter this long each time that the GUI thread calls into Python.
@@ -43,27 +43,9 @@ def prepare(application: QApplication) -> None:
     application.setApplicationName("Keepsake")
     application.setDesktopFileName("keepsake")
     application.setWindowIcon(QIcon(str(resource("icons", "keepsake.svg"))))
-    speak(application, language_for(QLocale.system().uiLanguages()))
-    theme.follow_system(application)
-
-
-def language_for(preferred: list[str]) -> str:
-    """The first of the system's languages that Keepsake has."""
-    known = {"en": "en", "zh": "zh_CN"}
-    codes = (tag.replace("_", "-").partition("-")[0] for tag in preferred)
-    return next((known[code] for code in codes if code in known), "en")
-
-
-def speak(application: QApplication, language: str) -> None:
-    use_language(language)
-    if language == "en":
-        QLocale.setDefault(QLocale(QLocale.Language.English))  # Month names match the text.
-        return
-    QLocale.setDefault(QLocale(language))
-    qt_own = QTranslator(application)
-    folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-    if qt_own.load(f"qtbase_{language}", folder):
-        application.installTranslator(qt_own)
+    application.setStyle("Fusion")
+    application.styleHints().colorSchemeChanged.connect(lambda: look.paint(places.look()))
+    look.adopt(places.look())
 
 
 def run(path: Path | None, capture: bool = False, at_login: bool = False) -> int:
@@ -88,8 +70,8 @@ def run(path: Path | None, capture: bool = False, at_login: bool = False) -> int
     try:
         return application.exec()
     finally:
+        instance.close()  # First, or a launch meanwhile would be handed to a window that is gone.
         window.shut_down()
-        instance.close()
 
 
 class SingleInstance(QObject):

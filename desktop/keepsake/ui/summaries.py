@@ -11,13 +11,19 @@ from keepsake.domain.changes import Change
 from keepsake.domain.clock import from_stored, local_time
 from keepsake.domain.memories import Kind, Scope
 from keepsake.domain.translation import _, plural
-from keepsake.ui.kit.widgets import Tabs, button, row
+from keepsake.ui.kit.widgets import Tabs, button, row, typed_text
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.drawing import CardLook
-from keepsake.ui.memory_list.forms import Form, text_field, typed_text
+from keepsake.ui.memory_list.forms import Form, text_field
 from keepsake.ui.memory_list.page import Listing, MemoryPage, Shelf
 from keepsake.ui.memory_list.rows import Heading, Outline, Row
-from keepsake.ui.memory_list.wording import capitalised, memory_row, month_text, number
+from keepsake.ui.memory_list.wording import (
+    capitalised,
+    line_by_line,
+    memory_row,
+    month_text,
+    number,
+)
 
 _ENTRY_LINES = 14  # Enough for the longest summary that upkeep writes.
 _ENTRY_LENGTH = 1100
@@ -62,9 +68,9 @@ class SummariesPage(MemoryPage[Listing]):
         )
 
     def describe(self, item: Listed, words: str) -> Row:
-        shown = replace(memory_row(item, words, _ENTRY_LENGTH), icon="")
+        shown: Row = replace(memory_row(item, words, _ENTRY_LENGTH), icon="")
         if not words:  # A journal has a line for each entry.
-            shown = replace(shown, text=item.memory.text[:_ENTRY_LENGTH].replace("\n", "\u2028"))
+            shown = line_by_line(shown, item, _ENTRY_LENGTH)
         if item.memory.scope == self._grouped_by:  # The heading above it gives its name.
             return replace(shown, title=shown.note, note="", when="", featured=True)
         return shown

@@ -88,8 +88,19 @@ class Database:
     def read(
         self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Run `work` outside a transaction: for queries, and for VACUUM and checkpoints."""
-        return self._call(lambda: work(self._transaction(), *args, **kwargs))
+        """Run `work` outside a transaction: for queries, and for VACUUM and checkpoints.
+
+        Work that replaces the file closes `tx.connection`, and leaves the new one in its place.
+        """
+
+        def run() -> T:
+            tx = self._transaction()
+            try:
+                return work(tx, *args, **kwargs)
+            finally:
+                self._connection = tx.connection
+
+        return self._call(run)
 
     def glance(
         self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
@@ -129,10 +140,6 @@ class Database:
         """Likewise for rows in an order of the caller's."""
         for start in range(0, len(ids), PAGE):
             yield from self.read(get_many, ids[start : start + PAGE])
-
-    def reconnect(self, swap: Callable[[Transaction], sqlite.Connection]) -> None:
-        """Carry on with the connection that `swap` returns. It closes the old one itself."""
-        self._call(lambda: setattr(self, "_connection", swap(self._transaction())))
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
         """Call `listener` on the database thread after each commit. Returns the way to stop."""

@@ -5,10 +5,13 @@ import os
 import tempfile
 import threading
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from keepsake.domain.locations import data_folder
+from keepsake.domain.settings import TEXT_PERCENTS, Look, Theme
+from keepsake.domain.translation import LANGUAGES
 
 _MOST_RECENT = 8
 _writing = threading.Lock()
@@ -22,6 +25,7 @@ class Preferences:
     geometry: str = ""
     tray: bool = False
     capture_key: bool = False
+    look: Look = field(default_factory=Look)
 
 
 def load() -> Preferences:
@@ -34,6 +38,7 @@ def load() -> Preferences:
             str(saved["geometry"]),
             bool(saved.get("tray")),
             bool(saved.get("capture_key")),
+            _look(saved.get("look")),
         )
     except (OSError, ValueError, LookupError, TypeError):
         return Preferences()
@@ -72,8 +77,21 @@ def note_all_day(tray: bool, capture_key: bool) -> None:
         _save(replace(load(), tray=tray, capture_key=capture_key))
 
 
+def note_look(look: Look) -> None:
+    with _writing:
+        _save(replace(load(), look=look))
+
+
 def is_locked(path: Path) -> bool:
     return str(path.resolve()) in load().locked
+
+
+def _look(saved: Any) -> Look:
+    """A choice that this release lacks must not cost the list of locked vaults."""
+    with suppress(ValueError, LookupError, TypeError):
+        if saved["text_percent"] in TEXT_PERCENTS and saved["language"] in ("", *LANGUAGES):
+            return Look(Theme(saved["theme"]), saved["text_percent"], saved["language"])
+    return Look()
 
 
 def _without(saved: Preferences, path: Path) -> Preferences:

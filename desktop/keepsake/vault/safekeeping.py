@@ -6,8 +6,6 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from sqlcipher3 import dbapi2 as sqlite
-
 from keepsake.domain.backups import Backup, Occasion, PassphraseChange
 from keepsake.domain.errors import KeepsakeError, VaultError, WrongPassphraseError
 from keepsake.domain.translation import _
@@ -22,6 +20,8 @@ BACKUP_INTERVAL = timedelta(hours=1)
 # Up to this size a backup takes a fraction of a second, so closing makes one however recent the
 # last is.
 _QUICK_BYTES = 8 * 1024 * 1024
+REWRITTEN_IN_PLACE_BYTES = 256 * 1024 * 1024
+"""Writing over the old pages takes as much memory as the vault is large. A copy takes none."""
 _SALT_BYTES = 16
 
 
@@ -38,11 +38,21 @@ class Safekeeping:
         """Make the one file complete, and back it up if that is due."""
         self._back_up_if_due(BACKUP_INTERVAL, cancel)
 
-    def close(self) -> None:
+    def scrub(self, tx: Transaction, cancel: Cancellation) -> None:
+        """Leave no trace in the vault of what was deleted. Run it outside a transaction."""
+        with scrubbing.interruptible(tx.connection, cancel):
+            scrubbing.rebuild_keywords(tx)
+            if in_place := self._path.stat().st_size <= REWRITTEN_IN_PLACE_BYTES:
+                tx.execute("VACUUM")
+        if not in_place:
+            self._replace_with_copy(tx, self.passphrase, cancel)
+        scrubbing.finish(tx)
+
+    def close(self, cancel: Cancellation) -> None:
         """A backup that fails does not keep the vault open. The next idle time reports it."""
         with suppress(KeepsakeError, OSError):
             quick = self._path.stat().st_size <= _QUICK_BYTES
-            self._back_up_if_due(timedelta() if quick else BACKUP_INTERVAL, Cancellation())
+            self._back_up_if_due(timedelta() if quick else BACKUP_INTERVAL, cancel)
 
     def back_up(self, folder: Path | None = None) -> Path:
         """Back up now. A copy in a `folder` of the user's is theirs: never thinned or scrubbed."""
@@ -103,8 +113,7 @@ class Safekeeping:
         with self._lock:
             if current != self.passphrase:
                 raise WrongPassphraseError(_("That is not the current passphrase. Try again."))
-            _rekey_vault(self._database, current, new)
-            self.passphrase = new
+            self._database.read(self._replace_with_copy, new, Cancellation())
             in_keyring = update_keyring(self._path, new)
             left = self._for_each_backup(
                 lambda backup: _rekey_backup(backup.path, current, new, self._path)
@@ -137,6 +146,26 @@ class Safekeeping:
             left = tuple(path for path in record.unreached if path == record.chosen)
             with failures.explained(self._path):
                 backups.change_record(self._path, former=former, unreached=left)
+
+    def _replace_with_copy(self, tx: Transaction, passphrase: str, cancel: Cancellation) -> None:
+        """The file is replaced in one step, by a compact copy that has been checked."""
+        path = self._path
+        if self._database.damaged:
+            raise failures.damaged(path)
+        if not scrubbing.checkpoint(tx):
+            raise failures.in_use(path)
+        with disk.scratch(disk.side_file(path, disk.DRAFT)) as draft:
+            with scrubbing.interruptible(tx.connection, cancel):
+                backups.write_checked(tx.connection, draft)
+            if passphrase != self.passphrase:
+                opening.rekey(draft, self.passphrase, passphrase)
+            tx.connection.close()
+            try:
+                disk.remove_sides(path)
+                disk.move_durably(draft, path)
+                self.passphrase = passphrase
+            finally:
+                tx.connection = opening.open_file(path, self.passphrase)
 
     def _check(self, tx: Transaction) -> None:
         if not backups.is_intact(tx.connection):
@@ -196,33 +225,6 @@ def _rebuild_indexes(tx: Transaction) -> None:
     tx.execute("REINDEX")
     scrubbing.rebuild_keywords(tx)
     vectors.clear(tx)
-
-
-def _rekey_vault(database: Database, old: str, new: str) -> None:
-    """The file is replaced in one step, by a copy that has been checked."""
-    path = database.path
-    if database.damaged:
-        raise failures.damaged(path)
-    refusals: list[OSError] = []
-
-    def swap(tx: Transaction) -> sqlite.Connection:
-        if not scrubbing.checkpoint(tx):
-            raise failures.in_use(path)
-        with disk.scratch(disk.side_file(path, disk.DRAFT)) as draft:
-            backups.write_checked(tx.connection, draft)
-            opening.rekey(draft, old, new)
-            tx.connection.close()
-            try:
-                disk.remove_sides(path)
-                disk.move_durably(draft, path)
-            except OSError as error:
-                refusals.append(error)
-        return opening.open_file(path, old if refusals else new)
-
-    database.reconnect(swap)
-    if refusals:
-        with failures.explained(path):
-            raise refusals[0]
 
 
 def _rekey_backup(backup: Path, old: str, new: str, vault: Path) -> None:

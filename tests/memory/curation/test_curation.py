@@ -43,7 +43,7 @@ def whole_profile(stock):
 
 
 def found_by(stock, words):
-    return stock.database.read(browsing.dated, Filter(words=words)).ids
+    return stock.database.read(browsing.dated, Filter(words=words)).ids.tolist()
 
 
 def test_an_edited_fact_keeps_its_id_and_its_old_value_becomes_history(stock, curation):

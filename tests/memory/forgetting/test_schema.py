@@ -22,6 +22,7 @@ OTHERS = {
     "agents.name": "Typed by the user, and removed with its assistant",
     "jobs.error": "With the memory or container that the job is for",
     "drafts.text": "Unsent, so left to the user. Backups drop all drafts",
+    "unfinished.record": "With anything that is forgotten, and from backups as drafts are",
     "settings.value": "Typed in Settings, and removed there",
     "decisions.fingerprint": "A keyed hash, which keeps the text out",
     "identity.fingerprint_key": "Random",

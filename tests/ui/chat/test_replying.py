@@ -41,8 +41,11 @@ def test_what_the_model_saw_lists_the_parts_and_drops_the_forgotten(chat, vault,
     chat.wait_until(lambda: dialog.parts.topLevelItemCount() == 3)
     assert dialog.parts.topLevelItem(2).child(0).text(0) == told.text
     assert 0 < dialog.bar.shares["recalled"] < sum(dialog.bar.shares.values()) < 0.1
+    sent = [f"── {m['role']} ──\n{m['content']}" for m in scripted_model.requests[-1]["messages"]]
+    assert dialog.exact.toPlainText().endswith("\n\n".join(sent))
     vault.forget([told.id])
     chat.wait_until(lambda: dialog.parts.topLevelItem(2).childCount() == 0)
+    assert dialog.exact.toPlainText() == ""
 
 
 def test_stop_keeps_the_words_so_far_and_retry_replaces_them(chat, vault, scripted_model):

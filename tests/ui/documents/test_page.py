@@ -76,7 +76,7 @@ def test_a_citation_opens_at_its_passage_whatever_was_searched(qtbot, page, part
     do.settle(qtbot, page)
 
     assert page.passages.title.text() == "garden.md"
-    assert page.passages.list.selected_ids() == [shed.id]
+    assert list(page.passages.list.selected_ids()) == [shed.id]
 
 
 def test_a_forgotten_document_leaves_the_page(qtbot, page, workspace, parts):

@@ -71,7 +71,7 @@ def search(qtbot, page, text):
 
 def click_row(qtbot, page, key, modifier=PLAIN):
     """`key` is a memory's id, or a heading's key."""
-    page.list.scrollTo(page.list.rows.index(page.list.outline.positions[key]))
+    page.list.scrollTo(page.list.rows.index(page.list.outline.position(key)))
     settle(qtbot, page)
     qtbot.mouseClick(page.list.viewport(), LEFT, modifier, page.list.rect_of(key).center())
     settle(qtbot, page)

@@ -41,7 +41,7 @@ def show(qtbot, view, outline):
 def test_only_rows_near_the_screen_are_fetched(qtbot, view, asked):
     qtbot.keyClick(view, Qt.Key.Key_End)
     wait(qtbot, view)
-    assert view.selected_ids() == [100_000]
+    assert list(view.selected_ids()) == [100_000]
     assert view.viewport().rect().contains(view.rect_of(100_000))
     assert view.row(100_000).text.startswith("Row 100000")
     assert len(asked) < 100
@@ -54,20 +54,20 @@ def test_new_rows_above_move_neither_the_view_nor_the_selection(qtbot, view):
     before = view.rect_of(50_000)
     assert view.viewport().rect().contains(before)
     show(qtbot, view, Outline([(Heading("New"), [200_001, 200_002]), (Heading("Old"), EVERY)]))
-    assert view.selected_ids() == [49_999, 50_000]
+    assert list(view.selected_ids()) == [49_999, 50_000]
     assert view.rect_of(50_000) == before
 
 
 def test_a_row_that_arrives_is_never_added_to_the_selection(qtbot, view):
     view.selectAll()
     show(qtbot, view, Outline([(Heading("A"), [1, 200_001, 2]), (Heading("B"), [200_002, 3, 4])]))
-    assert view.selected_ids() == [1, 2, 3, 4]
+    assert list(view.selected_ids()) == [1, 2, 3, 4]
 
 
 def test_when_the_current_row_goes_the_keyboard_carries_on_from_there(qtbot, view):
     view.go_to(5)
     show(qtbot, view, Outline.of([key for key in EVERY if key != 5]))
-    assert (view.selected_ids(), view.current_id()) == ([], 6)
+    assert (list(view.selected_ids()), view.current_id()) == ([], 6)
 
 
 def test_a_screen_reader_is_told_each_row(view):

@@ -121,7 +121,7 @@ def test_all_by_keyboard_from_the_search_box(qtbot, page, stock, facts):
     page.setFocus()
     for pressed in (Key.Key_Down, Key.Key_End):
         do.key(qtbot, page, pressed)
-    assert page.list.selected_ids() == [facts["lina"]]
+    assert list(page.list.selected_ids()) == [facts["lina"]]
     do.key(qtbot, page, Key.Key_D, do.CTRL)
     assert stock.get(facts["lina"]).pinned
     do.key(qtbot, page, Key.Key_D, do.CTRL)

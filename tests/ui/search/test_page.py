@@ -39,7 +39,7 @@ def page(qtbot, workspace, known):
 
 
 def listed(page, known):
-    return {name for name in known if known[name] in page.list.outline.positions}
+    return {name for name in known if known[name] in page.list.outline}
 
 
 def choose(qtbot, page, box, text):

@@ -1,23 +1,31 @@
 from PySide6.QtCore import QPoint, QRect
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit
 
 from keepsake.ui.window.navigation import page_titles
 
 
-def test_a_notice_covers_no_search_box_tab_or_filter(unlocked):
+def place(widget):
+    return QRect(widget.mapTo(widget.window(), QPoint()), widget.size())
+
+
+def test_a_notice_covers_nothing_and_moves_nothing(unlocked):
     view = unlocked.view
-    view.banner.hide()
+    others = (view, view.status.model, view.status.work, view.status.locality)
     for name in page_titles():
-        page = view.show_page(name)
+        view.show_page(name)
+        view.notices.hide()
         unlocked.rest()
+        before = place(view)
         view.notices.say("Forgot 1 memory.", "Undo", lambda: None)
-        covered = [
-            control
-            for kind in (QAbstractButton, QComboBox, QLineEdit)
-            for control in page.findChildren(kind)
-            if control.isVisible()
-            and view.notices.geometry().intersects(
-                QRect(control.mapTo(view, QPoint()), control.size())
-            )
-        ]
-        assert covered == [], name
+        unlocked.qtbot.wait(1)
+        assert view.notices.action.isVisible()
+        assert place(view) == before
+        assert not any(place(view.notices).intersects(place(other)) for other in others)
+
+
+def test_a_long_notice_is_shown_whole_and_gives_its_room_back(unlocked):
+    view = unlocked.view
+    before, message = place(view), view.notices.message
+    view.notices.say("Exported to a folder with a very long name. " * 8)
+    unlocked.wait(lambda: message.height() >= message.heightForWidth(message.width()) > 30)
+    view.notices.hide()
+    unlocked.wait(lambda: place(view) == before)

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QApplication
 
 from keepsake import Keepsake
 from keepsake.memory import sample
-from keepsake.ui.application import SingleInstance, language_for
+from keepsake.ui.application import SingleInstance
+from keepsake.ui.kit.look import language_for
 from keepsake.ui.welcome.screens import Welcome
 from keepsake.ui.window.navigation import page_titles
 from keepsake.vault import preferences

@@ -25,6 +25,7 @@ timer.timeout.connect(lambda: subprocess.run(report.split(), check=True))
 timer.start()
 application.exec()
 workspace.begin_closing()()
+workspace.api.vault.leave()
 """
 
 

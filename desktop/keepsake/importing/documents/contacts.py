@@ -56,7 +56,7 @@ def _labels() -> dict[str, str]:
     return {
         "nickname": _("Nickname"),
         "org": _("Organisation"),
-        **dict.fromkeys(("title", "role"), _("Job")),
+        **dict.fromkeys(("title", "role"), _("Task")),
         "tel": _("Phone"),
         "email": _("Email"),
         "adr": _("Address"),

@@ -1,9 +1,12 @@
 """Memories as the user browses them: listed with secrets masked, searched and explained."""
 
+from array import array
 from calendar import monthrange
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, time, timedelta
+
+import numpy as np
 
 from keepsake.domain.browsing import Explanation, Filter, Found, Listed, Some
 from keepsake.domain.memories import ME, ContainerKind, Kind, Scope, Span, State, StoredMemory
@@ -87,13 +90,14 @@ def search(database: Database, recall: Recall, wanted: Filter) -> Found:
         return Found([], [], with_words)
     hits = recall.search(wanted.words, _RANKED, list(wanted.kinds), browsing=True)
     hits.sort(key=lambda hit: hit.memory.kind == Kind.SUMMARY)  # They repeat what they sum up.
-    matching = set(with_words)
-    ranked = [hit.memory.id for hit in hits if hit.memory.id in matching]
-    in_order = list(dict.fromkeys([*ranked, *with_words]))
-    close = [hit.memory.id for hit in hits if hit.relevant and hit.memory.id not in matching]
+    matching, ids = np.asarray(with_words), np.array([hit.memory.id for hit in hits], np.int64)
+    is_hit = np.isin(matching, ids)
+    ranked = ids[np.isin(ids, matching[is_hit])]
+    in_order = array("q", np.append(ranked, matching[~is_hit]).tobytes())
+    close = [hit.memory.id for hit in hits if hit.relevant and hit.memory.id not in ranked]
     allowed = set(database.read(browsing.dated, replace(wanted, words="", among=close)).ids)
     return Found(
-        in_order[:_WORDS_BEFORE_MEANING],
+        in_order[:_WORDS_BEFORE_MEANING].tolist(),
         [memory_id for memory_id in close if memory_id in allowed][:_CLOSE_IN_MEANING],
         in_order[_WORDS_BEFORE_MEANING:],
     )

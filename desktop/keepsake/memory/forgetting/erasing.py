@@ -171,6 +171,7 @@ def _record(tx: Transaction, plan: Plan, emptied: Sequence[Container], verdict: 
     erasures.note(tx, Erased.TITLE, [*retitled, *filter(None, touched)])
     erasures.note(tx, Erased.CONTAINER, [each.id for each in emptied if each == plan.container])
     scrubbing.flag(tx, scrubbing.Place.BACKUPS)
+    erasures.take_unfinished(tx)  # They hold copies of the memories that they were opened on.
     tx.note(Area.FORGOTTEN)
 
 

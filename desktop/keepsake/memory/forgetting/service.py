@@ -84,7 +84,7 @@ class Forgetting:
             return None
         self._undos = {}
         if Place.VAULT in due:
-            scrubbing.scrub(tx, cancel)
+            self._safekeeping.scrub(tx, cancel)
         return erasures.read_ledger(tx) if retry or Place.BACKUPS in due else None
 
 

@@ -78,12 +78,14 @@ class Embedding:
     def settings(self) -> IndexSettings:
         return self._database.glance(settings.load, IndexSettings)
 
-    def ready(self) -> bool:
-        return self._load(self.settings().embedder).ready
+    def ready(self, index: IndexSettings) -> bool:
+        return self._load(index.embedder).ready
 
-    def embed(self, texts: Sequence[str]) -> tuple[IndexSettings, Vectors]:
-        """The vectors, and the index that they belong in."""
-        index = self.settings()
+    def embed(
+        self, texts: Sequence[str], index: IndexSettings | None = None
+    ) -> tuple[IndexSettings, Vectors]:
+        """The vectors, and the index that they belong in. `index` is that, if it was just read."""
+        index = index or self.settings()
         while True:
             if index == self._checked:
                 rows = self._load(index.embedder).embed(texts)
@@ -117,7 +119,7 @@ class Embedding:
     def switch(self, name: str, cancel: Cancellation) -> None:
         name = name.strip()
         if not name:
-            raise InvalidInputError(_("Type the embedder's name, or choose its folder."))
+            raise InvalidInputError(_("Type the search model's name, or choose its folder."))
         gauge = self._gauge(name)  # First, so that one which cannot run costs no vectors.
         cancel.check()
 

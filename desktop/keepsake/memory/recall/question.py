@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from keepsake.domain.memories import Kind, State
-from keepsake.memory.recall.index_cache import Catalogue, Flags, Floats
+from keepsake.memory.recall.catalogue import Catalogue, Flags, Floats
 from keepsake.memory.recall.indexing import Trait
 from keepsake.text.dates import Period, Tense, periods
 from keepsake.text.first_person import from_own_name, is_first_person

@@ -11,7 +11,7 @@ import numpy as np
 
 from keepsake.domain.memories import State, StoredMemory, is_reply
 from keepsake.domain.translation import _
-from keepsake.memory.recall.index_cache import Flags, Floats, Integers
+from keepsake.memory.recall.catalogue import Flags, Floats, Integers
 from keepsake.memory.recall.indexing import Trait
 from keepsake.memory.recall.question import Request
 from keepsake.memory.recall.signals import WITHIN, Inquiry, Link, Meanings, WordMatches
@@ -121,7 +121,7 @@ def _standing(inquiry: Inquiry, meanings: Meanings, places: Integers) -> Floats:
         + IMPORTANCE * catalogue.importance_percent[places] / 100
         + RECENCY * np.exp(-age / RECENCY_DAYS)
         + FACT * (shelf == Shelf.SLOT)
-        + OWN * question.personal * catalogue.users_own()[places]
+        + OWN * question.personal * catalogue.users_own(places)
         + EARLIER_VALUE * question.about_past * (state == STATE_CODES[State.SUPERSEDED])
         + REPLY * question.about_replies * (shelf == Shelf.REPLY)
         + ONLY_ASKS * meanings.only_asks[places]
@@ -175,22 +175,33 @@ def relevant(
     return found
 
 
+def neighbourly(inquiry: Inquiry, meanings: Meanings, places: Integers) -> list[str]:
+    """For each, the reason that it owes to the turns around it, or ""."""
+    cover, neighbours = inquiry.words.cover, inquiry.catalogue.neighbours
+    around = np.max([cover(neighbours(places, step)) for step in NEIGHBOURS_WORDS], axis=0)
+    beside = np.where(around > cover(places), _("Next to a match"), "")
+    answering = answers(inquiry, meanings, places)
+    reasons: list[str] = np.where(answering, _("Answers a similar question"), beside).tolist()
+    return reasons
+
+
 def reasons_for(
-    memory: StoredMemory, inquiry: Inquiry, meanings: Meanings, place: int, link: Link | None
+    memory: StoredMemory,
+    inquiry: Inquiry,
+    meanings: Meanings,
+    place: int,
+    link: Link | None,
+    beside: str,
 ) -> tuple[str, ...]:
-    question, here = inquiry.question, np.array([place])
+    question = inquiry.question
     words = _matched(inquiry.words, place)
-    answering = answers(inquiry, meanings, here)[0]
-    around = np.concatenate([inquiry.catalogue.neighbours(here, step) for step in (-2, -1, 1, 2)])
-    beside_more = inquiry.words.cover(around).max() > inquiry.words.cover(here)[0]
     near = inquiry.words.present[:, place] % 1 > 0
     when = ", ".join(period.span.of(question.text) for period in question.periods)
     fit = inquiry.time_fit[place]
     matches = [
         words and _("Has the words: {words}").format(words=", ".join(words)),
         (meanings.cosine[place] >= _SIMILAR or near.any()) and similar_in_meaning(),
-        answering and _("Answers a similar question"),
-        beside_more and not answering and _("Next to a match"),
+        beside,
         link and linked_through(link.name),
         fit > WITHIN and _("Fits the time asked about: {time}").format(time=when),
         WITHIN >= fit > WITHIN / 2 and _("Close to the time asked about"),

@@ -12,14 +12,15 @@ from keepsake.domain.memories import Kind, Recalled, State, StoredMemory
 from keepsake.domain.models import Vectors
 from keepsake.domain.translation import _
 from keepsake.memory.recall import ranking
-from keepsake.memory.recall.index_cache import (
+from keepsake.memory.recall.catalogue import (
     NOBODY,
     Catalogue,
     Flags,
     Floats,
-    IndexCache,
     Integers,
+    union,
 )
+from keepsake.memory.recall.index_cache import SMALL, IndexCache
 from keepsake.memory.recall.indexing import Embedding
 from keepsake.memory.recall.question import Access, Question, Request, access_for
 from keepsake.memory.recall.ranking import linked_through, reasons_for, similar_in_meaning
@@ -49,6 +50,7 @@ from keepsake.vault.tables.vectors import IndexSettings, unit
 _SEEDS = 60  # Candidates by words, and as many by meaning. Three times as many found no more.
 _LINK_SOURCES = 3
 _READ_CLOSELY = 8  # Long texts.
+_CLOSER_BY = 0.4  # One sentence seldom lifts a score by more.
 _MOST_READ = 4000  # Characters of each.
 _SENTENCES_EMBEDDED = 3  # Each takes as long as the question does.
 _LATER_PERSON = 0.3  # "What did Ann tell Bob?" is answered by Ann.
@@ -57,7 +59,6 @@ _LOOKED_AT = 20
 _STATES = (State.ACTIVE, State.SUPERSEDED, State.FADED)
 _SHELVES = [shelf for shelf in Shelf if shelf != Shelf.REPLY]
 _CANDIDATES_PER_HIT = 3
-_EXACT_UP_TO = 10_000  # Memories that sqlite-vec scans in about 20 ms, while the vault waits.
 _SIMILAR = 0.45  # Whole texts on one subject score above this, and others well below.
 _LINK = 0.45
 _MEMBERS_WORDS, _SECOND_HOP, _TIE, _RARE = 0.3, 0.2, 0.1, 5  # Set on the lives in tests/scores.
@@ -94,12 +95,13 @@ class Search:
             time_fit,
             self._person_fit(question.people),
         )
+        self._by_words = self._seeds_by_words()
 
     def hits(
         self, index: IndexSettings, probe: Probe | None, embedding: Embedding
     ) -> list[Recalled]:
         """`probe` is None when the question could not be embedded."""
-        seeds = np.union1d(self._seeds_by_words(), self._seeds_by_meaning(index, probe))
+        seeds = union(self._by_words, self._seeds_by_meaning(index, probe))
         pool = self._with_neighbours(seeds)
         meanings = Meanings(self._catalogue, probe)
         meanings.read(self._cache.pieces_of(index, self._catalogue.ids[pool]))
@@ -107,26 +109,27 @@ class Search:
         if probe and not self._request.browsing and self._read_closely(ranked, index, embedding):
             ranked = self._rank(pool, meanings, {})
         if links := self._links(ranked):
-            more = np.setdiff1d(list(links), pool)
+            more = np.array(sorted(links.keys() - set(pool.tolist())), np.int64)
             meanings.read(self._cache.pieces_of(index, self._catalogue.ids[more]))
-            ranked = self._rank(np.union1d(pool, more), meanings, links)
+            ranked = self._rank(union(pool, more), meanings, links)
         rows = self._best_rows(ranked)[: 2 * self._request.limit]
-        strong = ranking.matches(self._inquiry, meanings, ranked.places) >= ranking.STRONG
+        strong = ranking.matches(self._inquiry, meanings, ranked.places[rows]) >= ranking.STRONG
+        beside = ranking.neighbourly(self._inquiry, meanings, ranked.places[rows])
         ids = self._catalogue.ids[ranked.places[rows]].tolist()
-        row_of = dict(zip(ids, rows.tolist(), strict=True))
         hits = []
         for memory in self._without_digests(ids):
             if memory.state not in self._access.states:  # It was held while this search ran.
                 continue
-            row = row_of[memory.id]
+            row = rows[order := ids.index(memory.id)]
             place = int(ranked.places[row])
+            link = links.get(place)
             hits.append(
                 Recalled(
                     memory,
                     float(ranked.scores[row]),
-                    reasons_for(memory, self._inquiry, ranked.meanings, place, links.get(place)),
+                    reasons_for(memory, self._inquiry, meanings, place, link, beside[order]),
                     bool(ranked.relevant[row]),
-                    bool(strong[row]),
+                    bool(strong[order]),
                 )
             )
         return hits
@@ -136,12 +139,12 @@ class Search:
 
         So they are ranked by their whole meaning, and by their likeness to the best two.
         """
-        places = np.union1d(self._seeds_by_words(), self._seeds_by_meaning(index, probe))
+        places = union(self._by_words, self._seeds_by_meaning(index, probe))
         pieces = self._cache.pieces_of(index, self._catalogue.ids[places])
         if not len(pieces.ids):
             return []
         places = self._catalogue.places(pieces.memory_ids[pieces.firsts])
-        wholes = pieces.wholes(unit(pieces.codes))
+        wholes = pieces.wholes()
         match = probe.cosines(wholes) + _MEMBERS_WORDS * self._inquiry.words.cover(places)
         own = unit(wholes - wholes.mean(axis=0) * (len(wholes) > _FEW_MEMBERS))
         best = own[np.argsort(-match)[:2]]
@@ -173,24 +176,25 @@ class Search:
         fit = np.zeros(len(catalogue), np.float32)
         for order, name in reversed(list(enumerate(people))):
             theirs = catalogue.by_or_about(name)
-            if name in catalogue.speakers:
+            if name in catalogue.people.speakers:
                 # A speaker's name is not among the terms, so find where the user or a text has it.
                 named = naming(self._database, catalogue, name)
-                theirs[named] |= (catalogue.users_own() | (catalogue.person == NOBODY))[named]
+                theirs[named] |= catalogue.users_own(named) | (catalogue.person[named] == NOBODY)
             fit[theirs] = _LATER_PERSON if order else 1
         return fit
 
     def _seeds_by_words(self) -> Integers:
         inquiry, access = self._inquiry, self._access
-        rough = ranking.time_weight(inquiry) * inquiry.time_fit
-        for weight, present in zip(inquiry.words.weights, inquiry.words.present, strict=True):
-            rough += np.float32(ranking.WORDS * weight) * present[:-1]
-        found = (rough > 0) | (inquiry.person_fit > 0)
-        rough += np.float32(ranking.PERSON) * inquiry.person_fit
-        replies = access.consulted & ~access.returnable
-        return np.union1d(
+        rough = np.einsum("t,tp->p", ranking.WORDS * inquiry.words.weights, inquiry.words.present)
+        rough = rough[:-1]
+        if inquiry.question.periods:
+            rough += np.float32(ranking.time_weight(inquiry)) * inquiry.time_fit
+        if inquiry.question.people:
+            rough += np.float32(ranking.PERSON) * inquiry.person_fit
+        found = (rough > 0) & access.consulted
+        return union(
             self._best(rough, found & access.returnable, _SEEDS + self._request.limit),
-            self._best(rough, found & replies, _SEEDS // 4),
+            self._best(rough, found & ~access.returnable, _SEEDS // 4),
         )
 
     def _best(self, scores: Floats, among: Flags, count: int) -> Integers:
@@ -211,17 +215,16 @@ class Search:
             groups.append(access.returnable & (inquiry.time_fit > WITHIN))
         if inquiry.question.people:
             groups.append(access.returnable & (inquiry.person_fit > 0))
-        found = [
-            ids
-            if len(ids := catalogue.ids[group]) <= count
-            else self._cache.nearest(index, probe.distinctive, ids, access.shelves, count)
-            for group in groups
-        ]
-        return catalogue.places(np.concatenate(found))
+        large = [group for group in groups if np.count_nonzero(group) > count]
+        found = [np.flatnonzero(group) for group in groups if np.count_nonzero(group) <= count]
+        if large:
+            asked = (index, probe.distinctive, catalogue, large, access.shelves, count)
+            found.append(self._cache.nearest(*asked, patient=not self._request.browsing))
+        return np.concatenate(found)
 
     def _with_neighbours(self, seeds: Integers) -> Integers:
         around = [self._catalogue.neighbours(seeds, step) for step in ranking.NEIGHBOURS_WORDS]
-        places: Integers = np.unique(np.concatenate([seeds, *around]))
+        places = union(seeds, *around)
         places = places[places >= 0]
         return places[self._access.consulted[places]]
 
@@ -237,7 +240,9 @@ class Search:
 
     def _read_closely(self, ranked: _Ranked, index: IndexSettings, embedding: Embedding) -> bool:
         """A long text is indexed in runs of sentences, which dilute one that answers in passing."""
-        catalogue, places = self._catalogue, ranked.places[np.argsort(-ranked.scores)]
+        catalogue, order = self._catalogue, np.argsort(-ranked.scores)
+        last_given = ranked.scores[order[: self._request.limit]].min(initial=np.inf)
+        places = ranked.places[order[ranked.scores[order] > last_given - _CLOSER_BY]]
         long = ranked.meanings.length[places] > PIECE_LETTERS
         places = places[long & (catalogue.shelf[places] != Shelf.SUMMARY)][:_READ_CLOSELY]
         if not len(places):
@@ -342,10 +347,10 @@ def related_to(database: Database, cache: IndexCache, memory_id: int, limit: int
     cosines: dict[int, float] = {}
     if own is not None:
         count = (limit + 1) * _CANDIDATES_PER_HIT
-        exact = len(catalogue) <= _EXACT_UP_TO
-        near = cache.nearest(index, own, catalogue.ids[among], _SHELVES, count, exact=exact)
-        pieces = cache.pieces_of(index, np.union1d(near, np.array(list(links), np.int64)))
-        scaled = (pieces.wholes(unit(pieces.codes)) @ own - index.unrelated) / (1 - index.unrelated)
+        asked = (index, own, catalogue, [among], _SHELVES, count)
+        near = catalogue.ids[cache.nearest(*asked, exact=len(catalogue) <= SMALL, patient=False)]
+        pieces = cache.pieces_of(index, union(near, np.array(list(links), np.int64)))
+        scaled = (pieces.wholes() @ own - index.unrelated) / (1 - index.unrelated)
         cosines = dict(zip(pieces.memory_ids[pieces.firsts].tolist(), scaled.tolist(), strict=True))
     similar = {other for other, cosine in cosines.items() if cosine >= _SIMILAR}
     scores = {

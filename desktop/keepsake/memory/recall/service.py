@@ -1,7 +1,9 @@
 """Indexing memories, and finding them again."""
 
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +13,8 @@ from keepsake.domain.errors import UnavailableError
 from keepsake.domain.memories import ASSISTANT, ME, Kind, Recalled, Span, StoredMemory
 from keepsake.domain.models import Embedder, Vectors
 from keepsake.domain.work import Cancellation, in_background
-from keepsake.memory.recall.index_cache import IndexCache, Integers
+from keepsake.memory.recall.catalogue import Integers
+from keepsake.memory.recall.index_cache import SMALL, IndexCache
 from keepsake.memory.recall.indexing import Embedding
 from keepsake.memory.recall.question import Question, Request, understood
 from keepsake.memory.recall.search import Search, related_to, where_we_left_off
@@ -29,6 +32,7 @@ _NAMED_CHARACTERS = 20_000
 _SPARE, _PIECES_READ = 2, 8
 _PARAPHRASE = 0.45  # As for related memories. A wrong offer costs only a glance.
 _PAUSE_SECONDS = 0.001  # Locks are not fair: without a pause, a search would wait for every page.
+_probes = ThreadPoolExecutor(thread_name_prefix="question")
 
 
 class Recall:
@@ -46,6 +50,7 @@ class Recall:
         self._embedding = Embedding(database, load_embedder)
         self._cache = IndexCache(database)
         self._closing = Cancellation()
+        self._warming = False
 
     def index(self, batch: Sequence[StoredMemory]) -> None:
         """Embed those that have no vectors. Raises UnavailableError if the embedder is absent."""
@@ -63,8 +68,9 @@ class Recall:
 
     def warm(self) -> None:
         """Load all that the first question would have to wait for."""
-        self._cache.refresh()
+        self._warming = True
         with in_background():
+            self._cache.refresh()
             with suppress(UnavailableError):
                 self._embedding.embed([])
             self.tidy(Cancellation())
@@ -89,8 +95,11 @@ class Recall:
 
         `context` is the turns before the question, oldest first. `browsing` is for a search box:
         it finds every state and the assistant's replies, takes the last word as unfinished, and
-        does not wait for the embedder to load.
+        does not wait for the embedder to load. Nor does it wait for a large vault's catalogue,
+        and finds nothing until that is read.
         """
+        if browsing and self._is_cataloguing():
+            return []
         return self._search(query, Request(limit, kinds, exclude, container_id, browsing), context)
 
     def _search(self, query: str, request: Request, context: Sequence[str] = ()) -> list[Recalled]:
@@ -99,19 +108,22 @@ class Recall:
             return []
         request = replace(request, limit=min(request.limit, len(catalogue)))
         other_names = (
-            [] if browsing else self._database.read(self._other_names, query[:_NAMED_CHARACTERS])
+            [] if browsing else self._database.glance(self._other_names, query[:_NAMED_CHARACTERS])
         )
         question = understood(
             " ".join([*other_names, query]),
             self._database.clock().date(),
             context=context,
-            speakers=catalogue.speakers,
-            people=catalogue.people,
-            known=catalogue.known_names,
+            speakers=catalogue.people.speakers,
+            people=catalogue.people.by_name,
+            known=catalogue.names.known,
             typing=browsing,
         )
+        # The embedder has a process of its own, so the words are looked up meanwhile.
+        index = self._embedding.settings()
+        probing = _probes.submit(copy_context().run, self._probe, question, index, not browsing)
         search = Search(self._database, self._cache, catalogue, question, request)
-        index, probe = self._probe(question, patient=not browsing)
+        index, probe = probing.result()
         if request.among is not None and probe:
             return search.members(index, probe)
         hits = search.hits(index, probe, self._embedding)
@@ -145,7 +157,7 @@ class Recall:
 
     def names_in(self, memory_id: int) -> list[str]:
         """The people, places and things that a memory names, and who said it."""
-        known = self._cache.refresh().known_names
+        known = self._cache.refresh().names.known
         found: dict[str, str] = {}
         for memory in self._database.read(memories.get_many, [memory_id]):
             person = memory.subject or memory.speaker
@@ -193,9 +205,15 @@ class Recall:
         """How many memories can be found by meaning, and how many there are."""
         return self._database.read(vectors.coverage)
 
-    def _probe(self, question: Question, patient: bool) -> tuple[IndexSettings, Probe | None]:
-        if question.gist and (patient or self._embedding.ready()):
+    def _is_cataloguing(self) -> bool:
+        waiting = self._warming and not self._cache.catalogued
+        return waiting and self._database.glance(memories.last_id) > SMALL
+
+    def _probe(
+        self, question: Question, index: IndexSettings, patient: bool
+    ) -> tuple[IndexSettings, Probe | None]:
+        if question.gist and (patient or self._embedding.ready(index)):
             with suppress(UnavailableError):
-                index, (vector,) = self._embedding.embed([question.gist])
+                index, (vector,) = self._embedding.embed([question.gist], index)
                 return index, Probe(vector, self._cache.mean(index), index.unrelated)
-        return self._embedding.settings(), None
+        return index, None

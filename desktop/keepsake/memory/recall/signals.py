@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keepsake.domain.models import Vectors
-from keepsake.memory.recall.index_cache import Catalogue, Flags, Floats, Integers
+from keepsake.memory.recall.catalogue import Catalogue, Flags, Floats, Integers
 from keepsake.memory.recall.indexing import Trait
 from keepsake.memory.recall.question import Question
 from keepsake.text.dates import Period
@@ -79,7 +79,8 @@ def word_matches(
         return math.log((searched + _UNSEEN_MEMORIES) / max(len(places), _RAREST))
 
     starts = [term.word[: max(len(stem(term.word)) - 1, 2)] for term in terms]
-    has_documents = terms and (consulted & (catalogue.shelf == Shelf.PASSAGE)).any()
+    filed = np.flatnonzero(consulted & catalogue.on_shelf(Shelf.PASSAGE, Shelf.SUMMARY))
+    has_documents = terms and (catalogue.shelf[filed] == Shelf.PASSAGE).any()
     named = database.glance(documents.titles_with, starts) if has_documents else []
     titles = {key: set(map(stem, words(title.rpartition(".")[0] or title))) for key, title in named}
     searched = int(np.count_nonzero(consulted))
@@ -89,7 +90,7 @@ def word_matches(
         exact = look_up(term.forms, term.unfinished)
         weights[row] = term.weight * rarity(exact)
         if having := [key for key, stems in titles.items() if stem(term.word) in stems]:
-            present[row, :-1][np.isin(catalogue.container, having) & consulted] = _IN_THE_TITLE
+            present[row, filed[np.isin(catalogue.container[filed], having)]] = _IN_THE_TITLE
         if term.near:
             near = look_up(term.near)
             share = _NEAR_WORD * min(1, rarity(near) / rarity(exact))
@@ -130,8 +131,9 @@ class Probe:
     def cosines(self, rows: Vectors) -> Floats:
         return self._scaled(np.vecdot(rows, self.vector), self.unrelated)
 
-    def likenesses(self, rows: Vectors) -> Floats:
-        return self._scaled(np.vecdot(rows, self.distinctive), self.unrelated * (1 - _COMMON_SHARE))
+    def likenesses(self, products: Floats) -> Floats:
+        """From products with `distinctive`."""
+        return self._scaled(products, self.unrelated * (1 - _COMMON_SHARE))
 
     def _scaled(self, values: Floats, zero: float) -> Floats:
         return (values - np.float32(zero)) / np.float32(1 - self.unrelated)
@@ -174,9 +176,10 @@ class Meanings:
             return
         rows = unit(pieces.codes)
         cosines = np.where(empty, 0, self._probe.cosines(rows))
-        likenesses = self._probe.likenesses(rows)
+        products = np.vecdot(rows, self._probe.distinctive)
+        likenesses = self._probe.likenesses(products)
         of_piece = best(np.where(asks, _ASKING, 1) * likenesses)
-        of_whole = self._probe.likenesses(pieces.wholes(rows))
+        of_whole = self._probe.likenesses(np.add.reduceat(products * pieces.shares, firsts))
         self.compared[places] = True
         self.cosine[places] = best(cosines)
         self.likeness[places] = (1 - _WHOLE_SHARE) * of_piece + _WHOLE_SHARE * of_whole
@@ -186,7 +189,8 @@ class Meanings:
         """A memory is at least as near as any one of its sentences."""
         if self._probe:
             np.maximum.at(self.cosine, places, self._probe.cosines(rows))
-            np.maximum.at(self.likeness, places, self._probe.likenesses(rows))
+            products = np.vecdot(rows, self._probe.distinctive)
+            np.maximum.at(self.likeness, places, self._probe.likenesses(products))
 
 
 def fit_to_periods(database: Database, catalogue: Catalogue, named: Sequence[Period]) -> Floats:
@@ -248,9 +252,9 @@ def links_from(
     """The strongest link to each place `among`, through names that the text `besides` lacks."""
     named_by: dict[str, int] = {}
     for memory in database.glance(memories.get_many, catalogue.ids[sources].tolist()):
-        for name in names(memory.text[:_READ_CHARACTERS], catalogue.known_names):
+        for name in names(memory.text[:_READ_CHARACTERS], catalogue.names.known):
             key = normalised(name)
-            if key not in besides and key not in catalogue.speakers:
+            if key not in besides and key not in catalogue.people.speakers:
                 named_by.setdefault(name, memory.id)
     links: dict[int, Link] = {}
     for name, source in list(named_by.items())[:_MOST_NAMES]:

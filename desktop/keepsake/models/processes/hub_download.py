@@ -1,14 +1,20 @@
 """The helper that downloads a model's files from Hugging Face into its shared cache."""
 
-from pathlib import PurePosixPath
+import hashlib
+import re
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from huggingface_hub import HfApi, RepoFile, hf_hub_download
+from filelock import FileLock
+from huggingface_hub import HfApi, RepoFile, get_hf_file_metadata, hf_hub_download, hf_hub_url
+from huggingface_hub.constants import HF_HUB_CACHE
+from huggingface_hub.file_download import http_get, repo_folder_name
 from huggingface_hub.utils.tqdm import tqdm
 
 from keepsake.models.processes.child import Channel
 
 _SETTINGS_SUFFIXES = {".json", ".txt", ".model"}
+_SHA256 = re.compile("[0-9a-f]{64}")
 _OTHER_RUNTIMES = {"onnx", "openvino", "runs"}
 
 
@@ -31,9 +37,37 @@ def serve(channel: Channel) -> None:
 
     for file in files:
         channel.send(done=finished, total=total)
-        hf_hub_download(name, file, tqdm_class=Report)
+        if PurePosixPath(file).suffix in request["weights"]:
+            _fetch_resuming(name, file, Report)
+        hf_hub_download(name, file)
         finished += sizes[file]
     channel.send(done=total, total=total, finished=True)
+
+
+def _fetch_resuming(name: str, file: str, report: type[tqdm]) -> None:
+    """Put the file where the hub's library looks first. Its own downloads never resume."""
+    url = hf_hub_url(name, file)
+    about = get_hf_file_metadata(url)
+    if not _SHA256.fullmatch(about.etag or ""):
+        return  # Only small files have another kind of name.
+    blob = Path(
+        HF_HUB_CACHE, repo_folder_name(repo_id=name, repo_type="model"), "blobs", about.etag or ""
+    )
+    if blob.exists():
+        return
+    blob.parent.mkdir(parents=True, exist_ok=True)
+    part = blob.with_suffix(".part")
+    with FileLock(blob.with_suffix(".lock")):
+        with part.open("a+b") as begun:
+            http_get(
+                url, begun, resume_size=begun.tell(), expected_size=about.size, tqdm_class=report
+            )
+            begun.seek(0)
+            is_whole = hashlib.file_digest(begun, "sha256").hexdigest() == blob.name
+        if not is_whole:
+            part.unlink()
+            raise ValueError(f"{file} arrived damaged")
+        part.replace(blob)
 
 
 def needed_files(files: list[str], weight_suffixes: list[str]) -> list[str]:

@@ -28,6 +28,7 @@ class EntryForm(Form):
         super().__init__(workspace, parent, title, _("Save") if entry else _("Add"), explanation)
         self.notice = _("Saved.") if entry else _("Added.")
         self.shown_ids = {entry.source.memory_id} if entry else set()
+        self.records = (entry,)
         self._entry, self._now = entry, workspace.api.vault.now()
         at = entry.at if entry and entry.at is not None else _USUAL_TIME
         self.title = QLineEdit(

@@ -22,7 +22,7 @@ from keepsake.text.secrets import masked
 from keepsake.text.words import shortened
 from keepsake.ui.kit.icons import icon
 from keepsake.ui.kit.tasks import Refresher
-from keepsake.ui.kit.theme import colours
+from keepsake.ui.kit.theme import colours, scaled
 from keepsake.ui.kit.widgets import (
     DELETE_KEYS,
     button,
@@ -71,7 +71,7 @@ class ConversationList(QFrame):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.setFixedWidth(_WIDTH)
+        self.setFixedWidth(scaled(_WIDTH))
         self._workspace = workspace
         self._refresher = Refresher(workspace.tasks, self, self._query, self._show)
         self._titles: dict[ConversationEntry, str] = {}

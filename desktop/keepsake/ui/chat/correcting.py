@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from keepsake.domain.changes import Change
 from keepsake.domain.translation import _
+from keepsake.ui.kit.widgets import typed_text
 from keepsake.ui.kit.workspace import Workspace
-from keepsake.ui.memory_list.forms import Form, text_field, typed_text
+from keepsake.ui.memory_list.forms import Form, text_field
 
 
 class CorrectionForm(Form):
@@ -17,7 +18,7 @@ class CorrectionForm(Form):
             "Say what is right, in a full sentence. Keepsake goes by it when you ask again."
         )
         super().__init__(workspace, parent, _("That's wrong"), _("Correct"), explanation)
-        self._reply_id = reply_id
+        self.records, self._reply_id = (reply_id,), reply_id
         self.text = text_field()
         self.add_field(_("What is right"), self.text)
 

@@ -5,16 +5,17 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from keepsake.domain.chat import Given, PromptView, is_stored
 from keepsake.domain.translation import _
+from keepsake.text.secrets import masked
 from keepsake.text.words import shortened
 from keepsake.ui.chat.turn import given_text
 from keepsake.ui.kit.dialogs import Dialog
 from keepsake.ui.kit.tasks import Latest
 from keepsake.ui.kit.theme import colours
-from keepsake.ui.kit.widgets import button, column, label, row, tooltip
+from keepsake.ui.kit.widgets import Tabs, button, column, label, row, tooltip
 from keepsake.ui.kit.workspace import Workspace
 
 _COLOURS = {
@@ -73,15 +74,32 @@ class PromptDialog(Dialog):
         self.parts.setUniformRowHeights(True)
         self.parts.setAccessibleName(_("What the model saw"))
         self.parts.itemActivated.connect(self._open)
-        hint = label(
-            _("Double-click a memory to correct it. Forgotten ones are left out."), "muted"
+        self.exact = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.exact.setAccessibleName(_("Exact text"))
+        self.exact.setPlaceholderText(
+            _("The exact text is kept only until the vault locks or you forget something.")
         )
-        bottom = row(hint, button(_("Close"), self.close))
+        self.tabs = Tabs(_("Show"), {False: _("By part"), True: _("Exact text")})
+        self.tabs.currentChanged.connect(self._show_tab)
+        self._hint = label(role="muted")
+        bottom = row(self._hint, button(_("Close"), self.close))
         bottom.setStretch(0, 1)
         title = label(_("What the model saw"), "heading")
-        self.setLayout(column(title, self.total, self.bar, self.parts, bottom, margin=18))
+        top = (title, self.total, self.bar, self.tabs)
+        self.setLayout(column(*top, self.parts, self.exact, bottom, margin=18))
+        self._show_tab()
         workspace.changed.connect(self._load)
         self._load()
+
+    def _show_tab(self) -> None:
+        is_exact = self.tabs.chosen()
+        self.parts.setHidden(is_exact)
+        self.exact.setVisible(is_exact)
+        self._hint.setText(
+            _("Word for word as it was sent, but that secrets are hidden here.")
+            if is_exact
+            else _("Double-click a memory to correct it. Forgotten ones are left out.")
+        )
 
     def _load(self) -> None:
         self._loads.run(self._read, self._show)
@@ -99,6 +117,8 @@ class PromptDialog(Dialog):
             total.format(model=prompt.model, used=f"{used:,}", window=f"{prompt.window:,}")
         )
         self.bar.show_tokens(prompt.tokens, prompt.window)
+        sent = (f"── {role} ──\n{masked(text)}" for role, text in prompt.exact)
+        self.exact.setPlainText("\n\n".join(sent))
         self.parts.clear()
         for part, name in _part_names().items():
             if tokens := prompt.tokens.get(part):
@@ -119,8 +139,8 @@ def _part_names() -> dict[str, str]:
     return {
         "instructions": _("Rules and standing instructions"),
         "profile": _("Pinned and core facts"),
-        "summary": _("Rolling summary"),
-        "turns": _("Recent turns"),
+        "summary": _("Summary of earlier messages"),
+        "turns": _("Recent messages"),
         "recalled": _("Recalled memories"),
         "tools": _("Tools and their results"),
     }

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 from keepsake.domain.memories import Span
 from keepsake.ui.kit.theme import colours
 from keepsake.ui.memory_list.drawing import Paragraph, fill, ring, sized
+from keepsake.ui.memory_list.rows import Row
 
 _PADDING = 7
 _NARROWEST = 120
@@ -71,8 +72,10 @@ class Card(QAbstractButton):
                 self._set.clear()
             room = width - self.indent - _PADDING
             self._set[width] = (
-                Paragraph(self.words, self.marks, self.text_font(), room, self.max_lines),
-                Paragraph(self.caption, (), sized(self.font(), 0.88), room, 1),
+                Paragraph(
+                    Row(self.words, marks=self.marks), self.text_font(), room, self.max_lines
+                ),
+                Paragraph(Row(self.caption), sized(self.font(), 0.88), room, 1),
             )
         return self._set[width]
 

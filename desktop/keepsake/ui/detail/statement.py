@@ -13,6 +13,7 @@ from keepsake.domain.errors import KeepsakeError
 from keepsake.domain.memories import ASSISTANT, Kind, Origin, State, StoredMemory, is_current_fact
 from keepsake.domain.translation import _
 from keepsake.text.secrets import MASK, SHOWN_CHARACTERS
+from keepsake.ui.kit.markdown import MarkdownView
 from keepsake.ui.kit.when import day_name
 from keepsake.ui.kit.widgets import (
     Problem,
@@ -23,12 +24,13 @@ from keepsake.ui.kit.widgets import (
     label,
     row,
     time_text,
+    typed_text,
 )
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.commands import Commands
 from keepsake.ui.memory_list.drawing import sized
-from keepsake.ui.memory_list.forms import typed_text
-from keepsake.ui.memory_list.wording import body, caption, readable
+from keepsake.ui.memory_list.formatting import with_boxes
+from keepsake.ui.memory_list.wording import body, caption, is_markdown
 
 _FOLDED = 520  # Characters of a long text shown at first, so that its story stays within reach.
 _LARGE_VALUE = 90
@@ -62,6 +64,7 @@ class Statement(QWidget):
         self._revealed = self._unfolded = False
         self.caption, self.text = label(role="muted"), label()
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.formatted = MarkdownView()
         self.provenance, self.status = label(role="muted"), label()
         self.provenance.setFont(sized(self.font(), 0.9))
         self.status.setStyleSheet(
@@ -79,6 +82,7 @@ class Statement(QWidget):
         self._reading.setLayout(
             column(
                 self.text,
+                self.formatted,
                 self.provenance,
                 column(*(row(link, None) for link in links), spacing=0),
                 self.status,
@@ -101,6 +105,7 @@ class Statement(QWidget):
         if explanation is None:
             for shown in (self.caption, self.text, self.provenance):
                 shown.clear()
+            self.formatted.set_text("")
             return
         self.caption.setText(_breakable(" · ".join(filter(None, caption(explanation.listed)))))
         self._show_text()
@@ -194,17 +199,20 @@ class Statement(QWidget):
 
     def _show_text(self) -> None:
         assert self._explanation is not None
-        memory, masked = self._memory(), readable(self._explanation.listed.memory)
-        text = readable(memory) if self._revealed else masked
+        memory, masked = self._memory(), body(self._explanation.listed.memory)
+        text = body(memory) if self._revealed else masked
         limit = SHOWN_CHARACTERS if self._unfolded else _FOLDED
         large = memory.kind == Kind.SLOT and len(text) <= _LARGE_VALUE
         self.text.setFont(sized(self.font(), 1.35, QFont.Weight.DemiBold) if large else self.font())
-        self.text.setText(_breakable(text[:limit].rstrip() + "…" * (len(text) > limit)))
+        shown = text[:limit].rstrip() + "…" * (len(text) > limit)
+        is_note = is_markdown(self._explanation.listed)
+        self.formatted.set_text(with_boxes(shown) if is_note else "")
+        self.formatted.setVisible(is_note)
+        self.text.setText("" if is_note else _breakable(shown))
+        self.text.setHidden(is_note)
         self.unfold_button.setVisible(len(text) > limit and not self._unfolded)
         self.reveal_button.setText(_("Hide the secret") if self._revealed else _("Show the secret"))
-        self.reveal_button.setVisible(
-            masked[:limit].count(MASK) > readable(memory)[:limit].count(MASK)
-        )
+        self.reveal_button.setVisible(masked[:limit].count(MASK) > body(memory)[:limit].count(MASK))
 
     def _show_standing(self, memory: StoredMemory) -> None:
         self.provenance.setText(_provenance(memory))

@@ -118,7 +118,7 @@ class Story(QWidget):
         return lambda: self._workspace.show_about.emit(name)
 
     def _card(self, item: Listed, *, in_context: bool = False) -> Card:
-        card = Card(shortened(readable(item.memory), _SNIPPET), _caption(item))
+        card = Card(shortened(readable(item), _SNIPPET), _caption(item))
         return self._leading_to(card, item.memory.id, in_context)
 
     def _quote(self, item: Listed, span: Span | None) -> Card:

@@ -1,6 +1,6 @@
 """The folders whose documents follow their files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QListWidget, QWidget
 from keepsake.domain.browsing import LinkedFolder
 from keepsake.domain.translation import _
 from keepsake.ui.kit.dialogs import Dialog, choose_folder
-from keepsake.ui.kit.widgets import button, column, label, row, time_text
+from keepsake.ui.kit.resuming import Resumable
+from keepsake.ui.kit.widgets import button, column, label, row, time_text, typed_text
 from keepsake.ui.kit.workspace import Workspace
-from keepsake.ui.memory_list.forms import text_field, typed_text
+from keepsake.ui.memory_list.forms import text_field
 
 
 class FoldersDialog(Dialog):
@@ -68,7 +69,9 @@ class FoldersDialog(Dialog):
 
     def _ask_what_to_exclude(self, path: Path) -> None:
         known = next((folder.excluded for folder in self._listed if folder.path == path), ())
-        ExclusionDialog(self._workspace, self, path, known, lambda: self._import(path)).open()
+        dialog = ExclusionDialog(self._workspace, self, path, known)
+        dialog.accepted.connect(self.accept)
+        dialog.open()
 
     def _import(self, path: Path) -> None:
         self.accept()
@@ -79,16 +82,12 @@ class FoldersDialog(Dialog):
         self._workspace.tasks.command(self, lambda: unlink(path), lambda _done: self._load())
 
 
-class ExclusionDialog(Dialog):
+class ExclusionDialog(Resumable):
     def __init__(
-        self,
-        workspace: Workspace,
-        parent: QWidget,
-        folder: Path,
-        excluded: Sequence[str],
-        saved: Callable[[], object],
+        self, workspace: Workspace, parent: QWidget, folder: Path, excluded: Sequence[str]
     ) -> None:
         super().__init__(parent, _("Leave out"))
+        self.records = (folder, excluded)
         explanation = _(
             "Names of files or folders, one to a line. A * stands for anything. Documents that "
             "they fit leave the vault. To clear them from backups too, forget them first."
@@ -100,7 +99,11 @@ class ExclusionDialog(Dialog):
         def save() -> None:
             names = [line.strip() for line in typed_text(self.names).splitlines() if line.strip()]
             exclude = workspace.api.transfer.exclude
-            workspace.tasks.run(self, lambda: exclude(folder, names), lambda _report: saved())
+            workspace.tasks.run(self, lambda: exclude(folder, names), scan)
+
+        def scan(_report: object) -> None:
+            self.accept()
+            workspace.import_paths.emit([folder])
 
         self.save_button = button(_("Save and scan"), save, "primary")
         heading = label(

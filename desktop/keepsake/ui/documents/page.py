@@ -53,8 +53,8 @@ class DocumentsPage(QWidget):
             self.passages.show_document(None)
             return
         wanted = (sought and sought.container_id, self.passages.document_id, listing.current_id())
-        chosen = next((id_ for id_ in wanted if id_ and id_ in listing.outline.positions), ids[0])
-        if listing.selected_ids() != [chosen]:
+        chosen = next((id_ for id_ in wanted if id_ and id_ in listing.outline), ids[0])
+        if list(listing.selected_ids()) != [chosen]:
             listing.go_to(chosen)
         self._choose(chosen)
         if sought:

@@ -1,6 +1,5 @@
 """One document's passages, in reading order."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,13 +19,12 @@ from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.drawing import CardLook
 from keepsake.ui.memory_list.page import Listing, MemoryPage
 from keepsake.ui.memory_list.rows import Outline, Row
-from keepsake.ui.memory_list.wording import memory_row, number
+from keepsake.ui.memory_list.wording import line_by_line, memory_row, number
 from keepsake.ui.review.dialogs import ask_to_distrust
 
 _PASSAGE_LINES = 24  # A whole passage, unless it is a long list or the pane is narrow.
 _MOST_SHOWN = 2 * PASSAGE_CHARACTERS  # An edited passage may be of any length.
 _LOCATION_CHARACTERS = 70
-_BLANK_LINES = re.compile(r"\n{2,}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,9 +87,9 @@ class PassageList(MemoryPage[Contents]):
         self.say_empty(_("No passages"), _("Choose a document to read what Keepsake took from it."))
 
     def describe(self, item: Listed, words: str) -> Row:
-        shown = memory_row(item, words, PASSAGE_CHARACTERS)
-        if not words.strip():  # A snippet runs the lines of a list together.
-            shown = replace(shown, text=_BLANK_LINES.sub("\n", item.memory.text[:_MOST_SHOWN]))
+        shown: Row = memory_row(item, words, PASSAGE_CHARACTERS)
+        if not words.strip():
+            shown = line_by_line(shown, item, _MOST_SHOWN)
         return replace(shown, title="", icon="", when="", thumbnails=())
 
     def _cue(self, memory_id: int) -> None:

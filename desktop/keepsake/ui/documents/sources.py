@@ -15,6 +15,7 @@ from keepsake.text.secrets import masked
 from keepsake.ui.documents.folders import FoldersDialog
 from keepsake.ui.kit.icons import icon
 from keepsake.ui.kit.tasks import Refresher
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import button, column, day_text, label, row
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.drawing import INSET, CardLook
@@ -49,7 +50,7 @@ class SourceList(QWidget):
         layout = column(top, self.list, foot, spacing=6)
         layout.setContentsMargins(16, 20, 0, 8)
         self.setLayout(layout)
-        self.setFixedWidth(_WIDTH)
+        self.setFixedWidth(scaled(_WIDTH))
         self.search.textChanged.connect(self.refresher.now)
         self.search.returnPressed.connect(self.list.setFocus)
         workspace.changed.connect(self._follow)

@@ -109,7 +109,7 @@ class ActivityChart(QWidget):
         if index is not None and self.bars:
             self._cursor = min(max(index, 0), len(self.bars) - 1)
             bar = self.bars[self._cursor]
-            count = plural("{count} episode", "{count} episodes", bar.count)
+            count = plural("{count} message", "{count} messages", bar.count)
             text = f"{bar.period.text()} · {count.format(count=number(bar.count))}"
         self.setAccessibleDescription(text)
         self.pointed.emit(text)

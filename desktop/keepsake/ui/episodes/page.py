@@ -15,10 +15,10 @@ from keepsake.ui.episodes.chart import ActivityChart
 from keepsake.ui.episodes.periods import Bar, Period, bars, by_day
 from keepsake.ui.kit.icons import icon
 from keepsake.ui.kit.when import date_text
-from keepsake.ui.kit.widgets import Tabs, button, label, row
+from keepsake.ui.kit.widgets import Tabs, button, label, row, typed_text
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.drawing import CardLook
-from keepsake.ui.memory_list.forms import DayField, Form, text_field, typed_text
+from keepsake.ui.memory_list.forms import DayField, Form, text_field
 from keepsake.ui.memory_list.page import Listing, MemoryPage, Shelf
 from keepsake.ui.memory_list.rows import Heading, Outline, Row
 from keepsake.ui.memory_list.wording import memory_row, number
@@ -31,9 +31,9 @@ class EpisodeListing(Listing):
 
 class EpisodesPage(MemoryPage[EpisodeListing]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, _("Episodes"), _("Search episodes"), {Kind.EPISODE}, CardLook())
+        super().__init__(workspace, _("Messages"), _("Search messages"), {Kind.EPISODE}, CardLook())
         self._period: Period | None = None
-        self.add_button = button(_("Add an episode"), self._add, "primary")
+        self.add_button = button(_("Add what happened"), self._add, "primary")
         self.shelf = Tabs(
             _("Show"), {Shelf.ALL: _("All"), Shelf.PINNED: _("Pinned"), Shelf.FADED: _("Faded")}
         )
@@ -73,7 +73,7 @@ class EpisodesPage(MemoryPage[EpisodeListing]):
 
     def show_listing(self, listing: EpisodeListing) -> None:
         count = listing.outline.count
-        total = plural("{count} episode", "{count} episodes", count)
+        total = plural("{count} message", "{count} messages", count)
         self.bar.show_total(total.format(count=number(count)))
         self.chart.show_bars(listing.bars, self._period)
         self.chart.setVisible(bool(listing.bars))
@@ -81,7 +81,7 @@ class EpisodesPage(MemoryPage[EpisodeListing]):
             self.say_empty(_("Nothing on these dates"), _("Choose another bar of the chart."))
         else:
             self.say_empty(
-                _("No episodes yet"),
+                _("No messages yet"),
                 _("Every message is kept here, word for word. Start a chat, or import old ones."),
                 self.shelf.chosen(),
             )
@@ -100,7 +100,7 @@ class EpisodesPage(MemoryPage[EpisodeListing]):
 class AddEpisodeForm(Form):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         explanation = _("Keepsake learns from it as if you had said it in a chat.")
-        super().__init__(workspace, parent, _("Add an episode"), _("Add"), explanation)
+        super().__init__(workspace, parent, _("Add what happened"), _("Add"), explanation)
         self.notice = _("Added.")
         self._clock = workspace.api.vault.now
         self.text = text_field()

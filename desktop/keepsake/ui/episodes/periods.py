@@ -1,5 +1,6 @@
 """Episodes by the day on which they happened, in local time, and the bars that chart them."""
 
+from array import array
 from bisect import bisect_right
 from calendar import monthrange
 from collections import Counter
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from operator import neg
 
-from keepsake.domain.browsing import Dated
+from keepsake.domain.browsing import Dated, Numbers
 from keepsake.domain.clock import from_stored, local_time, to_stored
 from keepsake.domain.translation import _
 from keepsake.ui.kit.when import date_text
@@ -46,20 +47,20 @@ class Bar:
     count: int
 
 
-def by_day(dated: Dated) -> dict[date, list[int]]:
+def by_day(dated: Dated) -> dict[date, Numbers]:
     """Newest day first. Converts one time for each day, not one for each episode."""
-    days: dict[date, list[int]] = {}
+    days: dict[date, Numbers] = {}
     start = 0
     while start < len(dated.ids):
         day = local_time(from_stored(dated.times[start])).date()
         midnight = to_stored(local_midnight(day))
         end = max(start + 1, bisect_right(dated.times, -midnight, start, key=neg))
-        days.setdefault(day, []).extend(dated.ids[start:end])
+        days.setdefault(day, array("q")).extend(dated.ids[start:end])
         start = end
     return days
 
 
-def bars(days: Mapping[date, list[int]], today: date) -> list[Bar]:
+def bars(days: Mapping[date, Numbers], today: date) -> list[Bar]:
     """A bar for each day, week, month or year: the shortest of them that fits."""
     if not days:
         return []

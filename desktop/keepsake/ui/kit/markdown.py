@@ -34,7 +34,7 @@ _SHEET = """
 
 
 def to_html(markdown: str) -> str:
-    return str(_parser().render(markdown)).rstrip().replace("\n</code></pre>", "</code></pre>")
+    return str(parser().render(markdown)).rstrip().replace("\n</code></pre>", "</code></pre>")
 
 
 def split(text: str, *, fences: bool = True) -> list[str]:
@@ -162,7 +162,7 @@ class _Piece(QTextBrowser):
 
 
 @cache
-def _parser() -> MarkdownIt:
+def parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True})
     parser.enable(["table", "strikethrough"]).disable(["image", "reference"])
     parser.validateLink = lambda url: bool(_OPENABLE.match(url))  # type: ignore[method-assign]

@@ -1,12 +1,13 @@
-"""Light and dark colours, and the style sheet that gives every panel one look.
+"""Light and dark colours, the size of text, and the style sheet that gives every panel one look.
 
 Widgets opt in by a `role` property: see `widgets.with_role`.
 """
 
+import re
 from dataclasses import asdict, dataclass
 from string import Template
+from typing import cast
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -61,6 +62,8 @@ DARK = Colours(
     mark="#6b5713",
     ticked="#358b7c",
 )
+_POINTS = re.compile(r"(?<=font-size: )[\d.]+")
+_text_scale = 1.0
 
 
 def colours() -> Colours:
@@ -68,14 +71,25 @@ def colours() -> Colours:
     return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
 
 
-def follow_system(application: QApplication) -> None:
-    application.setStyle("Fusion")
-    hints = application.styleHints()
-    hints.colorSchemeChanged.connect(lambda scheme: apply(application, _colours_for(scheme)))
-    apply(application, _colours_for(hints.colorScheme()))
+def application() -> QApplication:
+    return cast(QApplication, QApplication.instance())
 
 
-def apply(application: QApplication, chosen: Colours) -> None:
+def scaled(pixels: int) -> int:
+    """A width or height that has to grow with the text."""
+    return round(pixels * _text_scale)
+
+
+def scale_text(scale: float) -> None:
+    """Over the system's size. It shows at the next `apply`."""
+    global _text_scale
+    font = QApplication.font()
+    font.setPointSizeF(font.pointSizeF() * scale / _text_scale)
+    _text_scale = scale
+    QApplication.setFont(font)
+
+
+def apply(chosen: Colours) -> None:
     role = QPalette.ColorRole
     palette = QPalette(QColor(chosen.card), QColor(chosen.page))
     for roles, colour in (
@@ -92,10 +106,9 @@ def apply(application: QApplication, chosen: Colours) -> None:
             palette.setColor(each, QColor(colour))
     for each in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.muted))
-    application.setPalette(palette)
+    QApplication.setPalette(palette)
     sheet = Template(resource("style.qss").read_text("utf-8"))
-    application.setStyleSheet(sheet.substitute(asdict(chosen), icons=resource("icons").as_posix()))
-
-
-def _colours_for(scheme: Qt.ColorScheme) -> Colours:
-    return DARK if scheme == Qt.ColorScheme.Dark else LIGHT
+    filled = sheet.substitute(asdict(chosen), icons=resource("icons").as_posix())
+    application().setStyleSheet(
+        _POINTS.sub(lambda size: f"{float(size[0]) * _text_scale:.1f}", filled)
+    )

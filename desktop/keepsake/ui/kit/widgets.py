@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QPlainTextEdit,
     QPushButton,
     QTabBar,
     QToolButton,
@@ -144,14 +145,14 @@ class EmptyState(QWidget):
 class Banner(QFrame):
     """A message in place, with at most one next step. Hidden until it has something to say."""
 
-    def __init__(self, role: Role = "warning") -> None:
+    def __init__(self, role: Role = "warning", margin: int = 6) -> None:
         super().__init__()
         with_role(self, role)
         self.message = label()
         self.action = button("", self._act)
         self._callback: Callable[[], object] | None = None
         layout = row(self.message, self.action, icon_button("close", _("Dismiss"), self.hide))
-        layout.setContentsMargins(12, 6, 6, 6)
+        layout.setContentsMargins(12, margin, 6, margin)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.hide()
@@ -185,6 +186,11 @@ def _fill(layout: QBoxLayout, items: tuple[Item, ...], margin: int, spacing: int
 
 def _local(at: datetime) -> QDateTime:
     return QDateTime.fromSecsSinceEpoch(int(at.timestamp()))
+
+
+def typed_text(field: QPlainTextEdit) -> str:
+    """`toPlainText` would also turn no-break spaces into plain ones."""
+    return field.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
 
 
 def passphrase_field(name: str) -> QLineEdit:

@@ -37,13 +37,14 @@ class Workspace(QObject):
     show_page = Signal(str)
     """One of chat, agenda, profile, episodes, summaries, documents, review, activity."""
     show_settings = Signal(str)
-    """One of models, senses, memory, upkeep, capture, assistants, locking, backups."""
+    """The name of one of its pages, such as models."""
     forget_memories = Signal(list)
     forget_container = Signal(int)
     forget_about = Signal(str)
     import_paths = Signal(list)
     choose_imports = Signal()
     all_day_changed = Signal()
+    look_changed = Signal()
 
     def __init__(self, api: "Client", parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -67,20 +68,14 @@ class Workspace(QObject):
     ) -> None:
         self.notice.emit(text, action, callback)
 
-    def begin_closing(self, lock: bool = False) -> Callable[[], None]:
-        """Stop the panels' work. Returns the rest of closing, which blocks."""
+    def begin_closing(self) -> Callable[[], None]:
+        """Stop the panels' work. Returns the wait for their last commands, which blocks."""
         self.closing.emit()
         self._unsubscribe()
         self._timer.stop()
         self.undo.clear()
         self.tasks.stop_accepting()
-        tasks, close = self.tasks, self.api.vault.lock if lock else self.api.vault.leave
-
-        def finish() -> None:
-            tasks.finish_commands()
-            close()
-
-        return finish
+        return self.tasks.finish_commands
 
     def _collect(self, event: Event) -> None:
         if isinstance(event, ChangeSet):

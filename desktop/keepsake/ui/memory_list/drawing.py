@@ -1,11 +1,13 @@
 """How the rows and headings of a paged list are drawn."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
+    QFontDatabase,
     QFontMetrics,
     QPainter,
     QTextCharFormat,
@@ -13,10 +15,10 @@ from PySide6.QtGui import (
     QTextOption,
 )
 
-from keepsake.domain.memories import Span
 from keepsake.ui.kit.icons import icon
 from keepsake.ui.kit.pictures import square
-from keepsake.ui.kit.theme import colours
+from keepsake.ui.kit.theme import colours, scaled
+from keepsake.ui.memory_list.formatting import Style, Styled
 from keepsake.ui.memory_list.rows import Heading, Row
 
 INSET = 12
@@ -33,14 +35,12 @@ _ROOM_FOR_ELLIPSIS = 2
 
 
 class Paragraph:
-    def __init__(
-        self, text: str, marks: tuple[Span, ...], font: QFont, width: int, max_lines: int
-    ) -> None:
-        text = text.replace("\n", "\u2028")
-        self._layout, self.height, shown = _set(text, font, width, max_lines)
+    def __init__(self, row: Row, font: QFont, width: int, max_lines: int) -> None:
+        text, marks, formats = row.text.replace("\n", "\u2028"), row.marks, _formats(row.styled)
+        self._layout, self.height, shown = _set(text, formats, font, width, max_lines)
         while 0 < shown < len(text) and text != "…":  # The ellipsis can push a word off the line.
             text = text[: max(0, shown - _ROOM_FOR_ELLIPSIS)].rstrip() + "…"
-            self._layout, self.height, shown = _set(text, font, width, max_lines)
+            self._layout, self.height, shown = _set(text, formats, font, width, max_lines)
         self.text = text
         self._marks = [
             (_units(text[:start]), _units(text[start:end])) for start, end in marks if start < shown
@@ -65,9 +65,30 @@ def sized(font: QFont, scale: float = 1, weight: QFont.Weight = QFont.Weight.Nor
     return made
 
 
-def _set(text: str, font: QFont, width: int, max_lines: int) -> tuple[QTextLayout, int, int]:
+def _formats(styled: Sequence[Styled]) -> list[QTextLayout.FormatRange]:
+    found, start = [], 0
+    for words, style in styled:
+        if style:
+            part, look = QTextLayout.FormatRange(), QTextCharFormat()
+            look.setFontWeight(QFont.Weight.Bold if Style.BOLD in style else QFont.Weight.Normal)
+            look.setFontItalic(Style.ITALIC in style)
+            look.setFontStrikeOut(Style.STRUCK in style)
+            if Style.CODE in style:
+                look.setFontFamilies(
+                    QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).families()
+                )
+            part.start, part.length, part.format = start, _units(words), look
+            found.append(part)
+        start += _units(words)
+    return found
+
+
+def _set(
+    text: str, formats: list[QTextLayout.FormatRange], font: QFont, width: int, max_lines: int
+) -> tuple[QTextLayout, int, int]:
     """The layout, its height, and how many characters it shows."""
     layout = QTextLayout(text, font)
+    layout.setFormats(formats)
     option = QTextOption()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     layout.setTextOption(option)
@@ -126,7 +147,9 @@ class CardLook:
     def text_area(self, row: Row, rect: QRect) -> QRect:
         left = INSET + (_ICON + _GAP + 2 if row.icon else 0)
         area = rect.adjusted(left, self.padding + self._line + 3, -INSET, -self.padding)
-        area.setWidth(min(area.width() - len(row.thumbnails) * (_THUMBNAIL + _GAP), _LONGEST_LINE))
+        area.setWidth(
+            min(area.width() - len(row.thumbnails) * (_THUMBNAIL + _GAP), scaled(_LONGEST_LINE))
+        )
         return area
 
     def paint_row(self, painter: QPainter, row: Row, rect: QRect) -> None:
@@ -193,7 +216,7 @@ class CardLook:
         _write(painter, row.when, self._small, colours().muted, margin.adjusted(0, 0, _GAP, 0))
 
     def _typeset(self, row: Row, width: int) -> Paragraph:
-        return Paragraph(row.text, row.marks, self._body, width, self._max_lines)
+        return Paragraph(row, self._body, width, self._max_lines)
 
 
 class FactLook(CardLook):
@@ -203,7 +226,7 @@ class FactLook(CardLook):
         return 2 * self.padding + self._line
 
     def text_area(self, row: Row, rect: QRect) -> QRect:
-        titles = min(190, rect.width() // 4) if row.title else 0
+        titles = min(scaled(190), rect.width() // 4) if row.title else 0
         left, right = INSET + _DISC + _GAP + 2 + titles, INSET + self._margin_width(row)
         return rect.adjusted(left, self.padding, -right, -self.padding)
 

@@ -14,8 +14,9 @@ from keepsake.domain.memories import ASSISTANT, ME, Kind, StoredMemory
 from keepsake.domain.translation import _, plural
 from keepsake.text.secrets import without_secrets
 from keepsake.text.words import shortened
-from keepsake.ui.kit.dialogs import Dialog
-from keepsake.ui.kit.widgets import Problem, button, column, label, row
+from keepsake.ui.kit.resuming import Resumable
+from keepsake.ui.kit.theme import scaled
+from keepsake.ui.kit.widgets import Problem, button, column, label, row, typed_text
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.undoing import History
 from keepsake.ui.memory_list.wording import body, slot_name, subject_name
@@ -24,7 +25,7 @@ _WIDTH = 460
 _CHOICE_LENGTH = 60
 
 
-class Form(Dialog):
+class Form(Resumable):
     """Subclasses add fields, and say in `change` what to do with them."""
 
     made = Signal(int)
@@ -33,7 +34,7 @@ class Form(Dialog):
         self, workspace: Workspace, parent: QWidget, title: str, action: str, explanation: str = ""
     ) -> None:
         super().__init__(parent, title)
-        self.setMinimumWidth(_WIDTH)
+        self.setMinimumWidth(scaled(_WIDTH))
         self.edit = workspace.api.edit
         self.notice = ""
         self.shown_ids: set[int] = set()
@@ -114,23 +115,18 @@ def text_field(text: str = "", placeholder: str = "") -> QPlainTextEdit:
     return field
 
 
-def typed_text(field: QPlainTextEdit) -> str:
-    """`toPlainText` would also turn no-break spaces into plain ones."""
-    return field.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
-
-
 class EditForm(Form):
     def __init__(self, workspace: Workspace, parent: QWidget, memory: StoredMemory) -> None:
         title, explanation = {
             Kind.SLOT: (_("Edit fact"), _("The old value is kept as history.")),
-            Kind.EPISODE: (_("Edit episode"), _("Facts and summaries follow the new words.")),
+            Kind.EPISODE: (_("Edit message"), _("Facts and summaries follow the new words.")),
             Kind.SUMMARY: (_("Edit summary"), _("Keepsake never writes over your wording.")),
             Kind.PASSAGE: (_("Edit passage"), _("The file itself is not changed.")),
         }[memory.kind]
         super().__init__(workspace, parent, title, _("Save"), explanation)
         self.notice = _("Saved.")
         self.shown_ids = {memory.id}
-        self._id = memory.id
+        self.records, self._id = (memory,), memory.id
         self.text = text_field(body(memory))
         self.add_field(_("Text"), self.text)
 
@@ -168,7 +164,7 @@ class MoveForm(Form):
         ).format(count=len(ids))
         super().__init__(workspace, parent, _("Move to another person"), _("Move"), explanation)
         self.notice = _("Moved.")
-        self._ids = ids
+        self.records, self._ids = (ids,), ids
         self.subject = SubjectBox(workspace)
         self.relation = QLineEdit(placeholderText=_("For someone new, or another of the same name"))
         self.add_field(_("Person or thing"), self.subject)
@@ -184,18 +180,22 @@ class RenameForm(Form):
         explanation = _("Choose a name that is already in your profile to merge the two.")
         super().__init__(workspace, parent, _("Rename or merge"), _("Rename"), explanation)
         self.notice = _("Renamed.")
-        self._old = subject
+        self.records, self._old = (subject,), subject
         self.subject = SubjectBox(workspace, subject)
         self.relation = QLineEdit(placeholderText=_("Dad, dog, accountant…"))
         self.add_field(_("Name"), self.subject)
         self.add_field(_("Relation to you"), self.relation)
         browse = workspace.api.browse
-        workspace.tasks.run(self, lambda: browse.person(subject).relation, self.relation.setText)
+        workspace.tasks.run(self, lambda: browse.person(subject).relation, self._offer)
 
     def change(self) -> Callable[[], Change]:
         old, new = self._old, self.subject.subject()
         relation = self.relation.text() if self.relation.isModified() else ""
         return lambda: self.edit.rename_subject(old, new, relation)
+
+    def _offer(self, relation: str) -> None:
+        if not self.relation.isModified():
+            self.relation.setText(relation)
 
 
 class MergeForm(Form):
@@ -206,7 +206,7 @@ class MergeForm(Form):
         super().__init__(workspace, parent, _("Merge facts"), _("Merge"), explanation)
         self.notice = _("Merged.")
         self.shown_ids = {fact.id for fact in facts}
-        self._facts = facts
+        self.records, self._facts = (facts,), facts
         self.kept = QComboBox()
         self.value = QLineEdit(maxLength=2**30)
         self.kept.currentIndexChanged.connect(self._take_wording)

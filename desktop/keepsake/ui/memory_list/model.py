@@ -1,7 +1,8 @@
 """A model that holds ids, and fetches only the rows near those on the screen."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
+import numpy as np
 from PySide6.QtCore import (
     QAbstractListModel,
     QModelIndex,
@@ -51,9 +52,10 @@ class PagedModel(QAbstractListModel):
         key = self.outline.keys[position]
         return self.outline.headings[key] if key < 0 else self._rows.get(key)
 
-    def fetched(self, ids: Iterable[int]) -> list[Row]:
+    def fetched(self, ids: Sequence[int]) -> list[Row]:
         """Those that are at hand and up to date."""
-        return [self._rows[key] for key in self._fresh.intersection(ids) & self._rows.keys()]
+        at_hand = np.array(list(self._fresh & self._rows.keys()), np.int64)
+        return [self._rows[key] for key in np.asarray(ids)[np.isin(ids, at_hand)].tolist()]
 
     def replace(self, outline: Outline) -> None:
         self.beginResetModel()

@@ -15,6 +15,7 @@ from keepsake.domain.memories import Kind, State
 from keepsake.domain.translation import _
 from keepsake.ui.kit.icons import icon
 from keepsake.ui.kit.tasks import Refresher
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import EmptyState, Item, Tabs, button, column, label, row
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.commands import Commands
@@ -103,7 +104,7 @@ class MemoryPage(QWidget, Generic[L]):
         self.setTabOrder(self.list, self.search_everything)
 
     def arrange_panel(self, add_button: QPushButton, shelf: Tabs[Shelf], *above_list: Item) -> None:
-        self.search.setMaximumWidth(_SEARCH_WIDTH)
+        self.search.setMaximumWidth(scaled(_SEARCH_WIDTH))
         shelf.currentChanged.connect(self.reload)
         self.arrange([self.search, add_button], *above_list)
 
@@ -179,7 +180,7 @@ class MemoryPage(QWidget, Generic[L]):
         self._body.setCurrentWidget(self.list if listing.outline.count else self.empty)
         self.bar.setVisible(bool(listing.outline.count))
         self.show_listing(listing)
-        if self._sought is not None and self._sought in listing.outline.positions:
+        if self._sought is not None and self._sought in listing.outline:
             self._go_to(self._sought)
         self._from_top, self._sought = False, None
 

@@ -1,12 +1,15 @@
 """What a paged list shows. All of it is made off the GUI thread, and all of it is plain text."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from keepsake.domain.browsing import Numbers
 from keepsake.domain.memories import Span
+from keepsake.ui.memory_list.formatting import Styled
 
 Run = tuple[int, int]
 """The first and last position of a stretch of a list."""
@@ -25,6 +28,8 @@ class Row:
     """Tags that call for attention."""
     marks: tuple[Span, ...] = ()
     """The parts of `text` to highlight."""
+    styled: tuple[Styled, ...] = ()
+    """If it is formatted, `text` in parts."""
     thumbnails: tuple[bytes, ...] = ()
     pinned: bool = False
     dimmed: bool = False
@@ -49,10 +54,10 @@ class Heading:
 
 
 class Outline:
-    """The order of a list. It holds ids only, so 100,000 rows cost little."""
+    """The order of a list. It holds ids only, so a million rows cost little."""
 
     def __init__(self, sections: Iterable[tuple[Heading | None, Sequence[int]]] = ()) -> None:
-        self.keys: list[int] = []
+        self.keys = array("q")
         """A row's id, or a negative number for a heading."""
         self.headings: dict[int, Heading] = {}
         for heading, ids in sections:
@@ -60,31 +65,36 @@ class Outline:
                 key = -1 - len(self.headings)
                 self.headings[key] = heading
                 self.keys.append(key)
-            self.keys += ids
-        self.positions = dict(zip(self.keys, range(len(self.keys)), strict=True))
-        self._array = np.array(self.keys, np.int64)
+            self.keys.extend(ids)
+        self._array = np.asarray(self.keys)
 
     @classmethod
     def of(cls, ids: Sequence[int]) -> Self:
         return cls([(None, ids)])
 
-    def ids_in(self, runs: Iterable[Run]) -> list[int]:
+    def __contains__(self, key: int) -> bool:
+        return key in self._array
+
+    def position(self, key: int) -> int | None:
+        found = np.flatnonzero(self._array == key)
+        return int(found[0]) if len(found) else None
+
+    def ids_in(self, runs: Iterable[Run]) -> Numbers:
         chosen = np.zeros(len(self.keys), bool)
         for top, bottom in runs:
             chosen[top : bottom + 1] = True
-        ids: list[int] = self._array[chosen & (self._array >= 0)].tolist()
-        return ids
+        return array("q", self._array[chosen & (self._array >= 0)].tobytes())
 
     def runs_of(self, ids: Sequence[int]) -> list[Run]:
         """The fewest runs that cover these rows and no others. They may cover headings."""
         rows = np.flatnonzero(self._array >= 0)
-        chosen = np.isin(self._array[rows], np.array(ids, np.int64))
+        chosen = np.isin(self._array[rows], np.asarray(ids, np.int64))
         edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
         return list(zip(rows[edges[::2]].tolist(), rows[edges[1::2] - 1].tolist(), strict=True))
 
     def heading_above(self, row_id: int | None) -> Heading | None:
-        above = self.keys[: self.positions.get(row_id or 0, 0)]
-        return next((self.headings[key] for key in reversed(above) if key < 0), None)
+        above = self._array[: self.position(row_id or 0) or 0]
+        return self.headings.get(int(above.min(initial=0)))
 
     @property
     def count(self) -> int:

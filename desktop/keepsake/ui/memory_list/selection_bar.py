@@ -1,6 +1,6 @@
 """The foot of a list: how many memories there are, and what can be done with those selected."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -23,7 +23,7 @@ class SelectionBar(QFrame):
     def __init__(self, view: PagedList, commands: Commands, edit: Callable[[int], object]) -> None:
         super().__init__()
         self._view = view
-        self._ids: list[int] = []
+        self._ids: Sequence[int] = []
         self._known: list[MemoryRow] = []
         self._total = ""
         self._buttons: dict[QAction, QToolButton] = {}
@@ -65,7 +65,7 @@ class SelectionBar(QFrame):
         self._offer()
 
     def _add(
-        self, text: str, picture: str, keys: str, act: Callable[[list[int]], object]
+        self, text: str, picture: str, keys: str, act: Callable[[Sequence[int]], object]
     ) -> QAction:
         action = QAction(icon(picture), text, self)
         action.setShortcut(QKeySequence(keys))

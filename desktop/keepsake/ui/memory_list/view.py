@@ -1,4 +1,4 @@
-"""A list that stays quick at 100,000 rows, and keeps its place and selection as they change."""
+"""A list that stays quick at a million rows, and keeps its place and selection as they change."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QRect, Q
 from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from keepsake.domain.browsing import Numbers
 from keepsake.ui.kit.tasks import Tasks
 from keepsake.ui.kit.theme import colours
 from keepsake.ui.memory_list.drawing import CardLook, fill, ring
@@ -87,24 +88,24 @@ class PagedList(QTableView):
 
     def row(self, row_id: int) -> Row | None:
         """None unless it is listed and has been fetched."""
-        position = self.outline.positions.get(row_id)
+        position = self.outline.position(row_id)
         item = None if position is None else self.rows.item(position)
         return item if isinstance(item, Row) else None
 
     def rect_of(self, key: int) -> QRect:
-        position = self.outline.positions.get(key)
+        position = self.outline.position(key)
         return QRect() if position is None else self._rect(position)
 
     def current_id(self) -> int | None:
         position = self.currentIndex().row()
         return key if position >= 0 and (key := self.outline.keys[position]) >= 0 else None
 
-    def selected_ids(self) -> list[int]:
+    def selected_ids(self) -> Numbers:
         return self.outline.ids_in(self._runs)
 
     def go_to(self, row_id: int) -> bool:
         """Select a row and scroll to it, if it is listed."""
-        position = self.outline.positions.get(row_id)
+        position = self.outline.position(row_id)
         if position is not None:
             index = self.rows.index(position)
             self.selectionModel().setCurrentIndex(index, _Flag.ClearAndSelect)
@@ -198,7 +199,7 @@ class PagedList(QTableView):
         selected, current, scrolled = self.selected_ids(), self.current_id(), self.verticalOffset()
         first, last = self._on_screen()
         shown = [key for key in self.outline.keys[first : last + 1] if key >= 0]
-        anchor = next((key for key in shown if key in outline.positions), None)
+        anchor = next((key for key in shown if key in outline), None)
         top = 0 if anchor is None else self.rect_of(anchor).top()
         place = self.currentIndex().row()
         self._adjusting = True
@@ -206,10 +207,11 @@ class PagedList(QTableView):
         self.updateGeometries()
         self._select(outline.runs_of(selected) if selected else [])
         if current is not None and outline.keys:
-            position = outline.positions.get(current, min(place, len(outline.keys) - 1))
+            position = outline.position(current)
+            position = min(place, len(outline.keys) - 1) if position is None else position
             self.selectionModel().setCurrentIndex(self.rows.index(position), _Flag.NoUpdate)
         if scrolled and anchor is not None:
-            self._hold(outline.positions[anchor], top)
+            self._hold(outline.position(anchor) or 0, top)
         self._adjusting = False
         self.selection_changed.emit()
 

@@ -1,19 +1,29 @@
 """Memories in the user's words."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from PySide6.QtCore import QDate, QLocale
 
 from keepsake.domain.browsing import Listed
 from keepsake.domain.clock import local_time
-from keepsake.domain.memories import ASSISTANT, ME, Kind, Origin, Scope, State, StoredMemory
+from keepsake.domain.memories import (
+    ASSISTANT,
+    ME,
+    Kind,
+    Origin,
+    Scope,
+    State,
+    StoredMemory,
+    is_reply,
+)
 from keepsake.domain.translation import _
 from keepsake.text import slots
 from keepsake.text.excerpts import snippet
 from keepsake.text.words import has_cjk
 from keepsake.ui.kit.widgets import day_text
+from keepsake.ui.memory_list.formatting import formatted, with_boxes
 from keepsake.ui.memory_list.rows import Row
 
 ICONS = {
@@ -22,6 +32,8 @@ ICONS = {
     Kind.SUMMARY: "summaries",
     Kind.PASSAGE: "documents",
 }
+_NOTES = (".md", ".markdown")
+_BLANK_LINES = re.compile(r"\n{2,}")
 _SNIPPET = 320  # More than two lines hold.
 _MARKUP = re.compile(
     r"(?<![\w*])\*\*(?P<words>[^\s*][^*\n]{0,200})\*\*|^#{1,6} |^```.*\n?", re.MULTILINE | re.ASCII
@@ -40,7 +52,7 @@ class MemoryRow(Row):
 
 def memory_row(listed: Listed, query: str = "", limit: int = _SNIPPET) -> MemoryRow:
     memory = listed.memory
-    text, marks = snippet(readable(memory), query, limit)
+    text, marks = snippet(readable(listed), query, limit)
     title, note = caption(listed)
     tags, warnings = labels(memory)
     return MemoryRow(
@@ -67,11 +79,28 @@ def body(memory: StoredMemory) -> str:
     return (memory.value or "") if memory.kind == Kind.SLOT else memory.text
 
 
-def readable(memory: StoredMemory) -> str:
-    """The body, less the stars and hashes of a reply's Markdown, which are noise here."""
-    if (memory.kind, memory.origin) != (Kind.EPISODE, Origin.ASSISTANT):
-        return body(memory)
-    return _MARKUP.sub(lambda found: found["words"] or "", memory.text)
+def is_markdown(listed: Listed) -> bool:
+    """Replies and notes. What is held is shown mark for mark, as Review shows it."""
+    memory = listed.memory
+    is_note = memory.kind == Kind.PASSAGE and listed.source_title.lower().endswith(_NOTES)
+    is_own = is_reply(memory) or memory.scope in (Scope.NOTE, Scope.ANSWER)
+    return (is_note or is_own) and memory.state != State.HELD
+
+
+def readable(listed: Listed) -> str:
+    """The body, less the stars and hashes of its Markdown, which are noise in a snippet."""
+    if not is_markdown(listed):
+        return body(listed.memory)
+    return _MARKUP.sub(lambda found: found["words"] or "", with_boxes(listed.memory.text))
+
+
+def line_by_line(row: Row, listed: Listed, limit: int) -> Row:
+    """A snippet runs the lines of a list together. This keeps them, and sets a note's Markdown."""
+    text = listed.memory.text[:limit]
+    if not is_markdown(listed):
+        return replace(row, text=_BLANK_LINES.sub("\n", text))
+    parts = tuple(formatted(text))
+    return replace(row, text="".join(part.words for part in parts), styled=parts)
 
 
 def caption(listed: Listed) -> tuple[str, str]:
@@ -125,7 +154,7 @@ def capitalised(text: str) -> str:
 def panel_name(kind: Kind) -> str:
     return {
         Kind.SLOT: _("Facts"),
-        Kind.EPISODE: _("Episodes"),
+        Kind.EPISODE: _("Messages"),
         Kind.SUMMARY: _("Summaries"),
         Kind.PASSAGE: _("Documents"),
     }[kind]
@@ -134,7 +163,7 @@ def panel_name(kind: Kind) -> str:
 def kind_name(kind: Kind) -> str:
     return {
         Kind.SLOT: _("Fact"),
-        Kind.EPISODE: _("Episode"),
+        Kind.EPISODE: _("Message"),
         Kind.SUMMARY: _("Summary"),
         Kind.PASSAGE: _("Passage"),
     }[kind]

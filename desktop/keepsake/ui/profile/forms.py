@@ -23,6 +23,7 @@ class AddFactForm(Form):
     def __init__(self, workspace: Workspace, parent: QWidget, subject: str) -> None:
         super().__init__(workspace, parent, _("Add to the profile"), _("Add"))
         self.notice = _("Added.")
+        self.records = (subject,)
         self.sort = Tabs(
             _("What to add"),
             {"": _("Fact"), slots.INSTRUCTION: _("Standing instruction")},
@@ -117,7 +118,7 @@ class ValueEditor(QLineEdit):
     def _place(self) -> None:
         if self._fact_id is None:
             return
-        if self._fact_id not in self._view.outline.positions:
+        if self._fact_id not in self._view.outline:
             self.cancel()
         elif row := self._view.row(self._fact_id):
             rect = self._view.rect_of(self._fact_id)

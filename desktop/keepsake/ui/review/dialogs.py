@@ -14,6 +14,7 @@ from keepsake.domain.translation import _, plural
 from keepsake.text.exhibits import snippet
 from keepsake.text.words import shortened
 from keepsake.ui.kit.dialogs import Dialog, confirm
+from keepsake.ui.kit.resuming import Resumable
 from keepsake.ui.kit.widgets import Problem, button, column, day_text, label, row
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.forms import Form, SubjectBox
@@ -90,9 +91,10 @@ class RepliesDialog(Dialog):
 
 
 class FactDialog(Form):
-    def __init__(self, workspace: Workspace, item: HeldItem, parent: QWidget) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget, item: HeldItem) -> None:
         quote = item.quote and _("From: “{text}”").format(text=shortened(item.quote, _QUOTE_LENGTH))
         super().__init__(workspace, parent, _("Edit and approve"), _("Save and approve"), quote)
+        self.records = (item,)
         self._fact, self._review = item.memory, workspace.api.review
         self.shown_ids = {item.memory.id, *item.memory.sources}
         self.subject = SubjectBox(workspace, item.memory.subject or "")
@@ -120,23 +122,23 @@ class FactDialog(Form):
         return approve
 
 
-class EditDialog(Dialog):
-    def __init__(self, workspace: Workspace, item: HeldItem, parent: QWidget) -> None:
+class EditDialog(Resumable):
+    def __init__(self, workspace: Workspace, parent: QWidget, item: HeldItem) -> None:
         super().__init__(parent, _("Edit and approve"))
         self._workspace = workspace
-        self._memory_id = item.memory.id
+        self.records, self._memory_id = (item,), item.memory.id
         self.text = QPlainTextEdit(tabChangesFocus=True)
         self.text.setAccessibleName(_("Held text"))
         self.text.setPlainText(item.memory.value or item.memory.text)
         self.error = Problem()
-        self.save = button(_("Save and approve"), self._save, "primary")
+        self.save_button = button(_("Save and approve"), self._save, "primary")
         QShortcut(QKeySequence("Ctrl+Return"), self, self._save)
         if item.concern.span and not item.memory.value:
             hint = _("The suspect part is selected. Press Delete to take it out.")
             self._select(item.memory.text, *item.concern.span)
         else:
             hint = _("Correct the text.")
-        actions = row(None, button(_("Cancel"), self.reject), self.save)
+        actions = row(None, button(_("Cancel"), self.reject), self.save_button)
         self.setLayout(column(label(hint, "muted"), self.text, self.error, actions, margin=16))
         self.resize(560, 200 if item.memory.value else 380)
 
@@ -154,9 +156,9 @@ class EditDialog(Dialog):
         approve = partial(
             self._workspace.api.review.approve_as, self._memory_id, self.text.toPlainText()
         )
-        self.save.setEnabled(False)
+        self.save_button.setEnabled(False)
         self._workspace.tasks.command(self, approve, lambda _: self.accept(), self._fail)
 
     def _fail(self, error: KeepsakeError) -> None:
         self.error.say(error)
-        self.save.setEnabled(True)
+        self.save_button.setEnabled(True)

@@ -210,7 +210,7 @@ class ReviewPage(QWidget):
         )
 
     def _receive_case(self, found: list[Case]) -> None:
-        if [case.item.memory.id for case in found] == self.list.selected_ids()[:2] and found:
+        if [case.item.memory.id for case in found] == list(self.list.selected_ids()[:2]) and found:
             self._show_case(found[0])
 
     def _show_case(self, case: Case | None) -> None:
@@ -232,10 +232,10 @@ class ReviewPage(QWidget):
         return self.evidence.case.item.source if self.evidence.case else None
 
     def _approve_selected(self) -> None:
-        self._approve(self.list.selected_ids())
+        self._approve(list(self.list.selected_ids()))
 
     def _reject_selected(self) -> None:
-        self._reject(self.list.selected_ids())
+        self._reject(list(self.list.selected_ids()))
 
     def _approve(self, ids: list[int]) -> None:
         approve = self._review.approve
@@ -282,7 +282,7 @@ class ReviewPage(QWidget):
         if self.evidence.case:
             item = self.evidence.case.item
             about_someone = item.memory.subject not in (None, ASSISTANT)
-            (FactDialog if about_someone else EditDialog)(self._workspace, item, self).open()
+            (FactDialog if about_someone else EditDialog)(self._workspace, self, item).open()
 
     def _fill_source_menu(self) -> None:
         menu, source, workspace = self.source_menu, self._source(), self._workspace

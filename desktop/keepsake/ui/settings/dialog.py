@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QFrame, QListWidget, QScrollArea, QStackedWidget, QWidget
 
 from keepsake.domain.translation import _
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import Problem, button, column, row, with_role
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.settings.assistants import AssistantSettings
@@ -12,12 +13,14 @@ from keepsake.ui.settings.capture import CaptureSettings
 from keepsake.ui.settings.embedder import EmbedderSettings
 from keepsake.ui.settings.learning import LearningSettingsPage
 from keepsake.ui.settings.locking import LockingSettingsPage
+from keepsake.ui.settings.look import LookSettings
 from keepsake.ui.settings.models import ModelSettingsPage
 from keepsake.ui.settings.senses import SensesSettings
 from keepsake.ui.settings.upkeep import UpkeepSettingsPage
 
 _PAGES = {
     "models": ModelSettingsPage,
+    "look": LookSettings,
     "embedder": EmbedderSettings,
     "senses": SensesSettings,
     "memory": LearningSettingsPage,
@@ -44,7 +47,8 @@ class SettingsDialog(QDialog):
         self.sections.addItems(
             [
                 _("Models"),
-                _("Embedder"),
+                _("Appearance"),
+                _("Search by meaning"),
                 _("Pictures and voice"),
                 _("Learning"),
                 _("Upkeep"),
@@ -56,14 +60,14 @@ class SettingsDialog(QDialog):
         )
         self.sections.currentRowChanged.connect(lambda index: self.show_page(list(_PAGES)[index]))
         side = with_role(QFrame(), "side")
-        side.setFixedWidth(175)
+        side.setFixedWidth(scaled(175))
         side.setLayout(column(self.sections, button(_("Close"), self.accept), margin=10))
         # The main window's banner is behind this dialog.
         self.error = Problem()
         self.error.setMargin(12)
         workspace.tasks.failed.connect(self.error.say)
         self.setLayout(row(side, column(self._stack, self.error), spacing=0))
-        self.resize(820, 600)
+        self.resize(scaled(820), 600)
 
     def show_page(self, name: str) -> QWidget | None:
         if name not in self._built:

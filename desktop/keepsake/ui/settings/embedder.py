@@ -27,13 +27,13 @@ class EmbedderSettings(QWidget):
         self._working = False
         self.status = label(role="muted")
         self.bar = QProgressBar(textVisible=False)
-        self.bar.setAccessibleName(_("Memories indexed"))
+        self.bar.setAccessibleName(_("Memories ready"))
         self.bar.hide()
         self.name = QLineEdit(placeholderText=_("A Hugging Face name, or a folder"))
-        self.name.setAccessibleName(_("Embedder"))
+        self.name.setAccessibleName(_("Search by meaning"))
         self.name.textChanged.connect(self._enable)
         self.name.returnPressed.connect(self._ask)
-        self.use_button = button(_("Use this embedder"), self._ask, "primary")
+        self.use_button = button(_("Use this search model"), self._ask, "primary")
         self.folder_button = button(_("Choose a folder…"), self._browse)
         self.default_button = button(_("Use the default"), self._choose_default)
         self.download = Download(workspace)
@@ -41,12 +41,12 @@ class EmbedderSettings(QWidget):
         self.download.stopped.connect(self._finish)
         self.download.retry_asked.connect(self._switch)
         purpose = _(
-            "The embedder finds memories by their meaning, and runs on this computer. "
+            "The search model finds memories by their meaning, and runs on this computer. "
             "Any sentence-transformers model will do. The default reads about 50 languages."
         )
         self.setLayout(
             column(
-                label(_("Embedder"), "heading"),
+                label(_("Search by meaning"), "heading"),
                 label(purpose, "muted"),
                 self.name,
                 row(self.use_button, self.folder_button, self.default_button, None),
@@ -78,8 +78,8 @@ class EmbedderSettings(QWidget):
         self._current, self._fetched = name, fetched
         if not fetched:
             status = _(
-                "This embedder is not on this computer, so memories are found by their words "
-                "alone. Press “Use this embedder” to get it, or choose another."
+                "This search model is not on this computer, so memories are found by their words "
+                "alone. Press “Use this search model” to get it, or choose another."
             )
         elif done < total:
             status = _(
@@ -124,7 +124,7 @@ class EmbedderSettings(QWidget):
                 "If it is not on this computer, it is downloaded from Hugging Face. "
                 "Indexing runs in the background, and search by words works meanwhile."
             ),
-            _("Change embedder"),
+            _("Change search model"),
             self._switch,
         )
 

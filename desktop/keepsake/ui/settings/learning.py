@@ -34,7 +34,7 @@ class LearningSettingsPage(QWidget):
         self.pause.clicked.connect(self._save_pause)
         self.entry = QLineEdit(maxLength=_LONGEST_ENTRY)
         self.entry.setPlaceholderText(_("For example: health, salary, or a name"))
-        self.entry.setAccessibleName(_("Slot, topic or word never to learn"))
+        self.entry.setAccessibleName(_("Kind of fact, topic or word never to learn"))
         self.entry.returnPressed.connect(self._add)
         self.add = button(_("Add"), self._add)
         self.never = QListWidget()
@@ -61,8 +61,9 @@ class LearningSettingsPage(QWidget):
             "your profile. “Remember that…” still saves."
         )
         never = _(
-            "Name a slot, a word, or one of these topics: health, family, work, places, food, "
-            "beliefs. Facts that are already in your profile stay until you forget them."
+            "Name a kind of fact such as home, a word, or one of these topics: health, family, "
+            "work, places, food, beliefs. Facts that are already in your profile stay until you "
+            "forget them."
         )
         pausing = column(label(_("Learning"), "heading"), self.pause, label(paused, "muted"))
         ruling_out = column(

@@ -125,7 +125,7 @@ class ModelSettingsPage(QWidget):
         elif found.problem:
             status = found.problem
         elif found.embedder_missing:
-            status = _("The embedder is missing. “Get a model…” downloads it.")
+            status = _("The search model is missing. “Get a model…” downloads it.")
         else:
             status = _("Ollama is running. Models that run in the cloud are not offered.")
         self.status.setText(status)

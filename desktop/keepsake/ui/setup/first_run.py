@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from keepsake.domain.translation import _
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import button, column, label, row
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.setup.model_setup import ModelSetup
@@ -23,7 +24,7 @@ class Finishing(QScrollArea):
         )
         bringing.setStretch(0, 1)
         form = QWidget()
-        form.setFixedWidth(_WIDTH)
+        form.setFixedWidth(scaled(_WIDTH))
         form.setLayout(column(None, self.setup, bringing, None, spacing=12))
         page = QWidget()
         page.setLayout(row(None, form, None, margin=12))

@@ -66,11 +66,13 @@ class ModelSetup(QWidget):
                 found.problem or _("Ollama, which runs the model, is ready.")
             )
         if found.embedder_missing:
-            text = _("The embedder, which finds memories by meaning, will be downloaded ({size}).")
+            text = _(
+                "The search model, which finds memories by meaning, will be downloaded ({size})."
+            )
             self.embedder_status.setText(text.format(size=size_text(EMBEDDER_DOWNLOAD_BYTES)))
         else:
             self.embedder_status.setText(
-                _("The embedder, which finds memories by meaning, is ready.")
+                _("The search model, which finds memories by meaning, is ready.")
             )
         self.computer_status.setText(_about_the_computer(found))
         self._show_state()

@@ -45,7 +45,7 @@ class TransferController(QObject):
         choose_folder(self._window, _("Import a folder"), lambda path: self.import_paths([path]))
 
     def paste_memories(self) -> None:
-        PasteDialog(self._workspace, self._window, self._show_report).open()
+        PasteDialog(self._workspace, self._window).open()
 
     def import_paths(self, chosen: Sequence[str | Path]) -> None:
         paths = [Path(path) for path in chosen]

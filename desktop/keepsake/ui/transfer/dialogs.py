@@ -10,9 +10,10 @@ from keepsake.domain.errors import KeepsakeError
 from keepsake.domain.transfer import Tally
 from keepsake.domain.translation import _, plural
 from keepsake.ui.kit.dialogs import Dialog
-from keepsake.ui.kit.widgets import Problem, button, column, label, row
+from keepsake.ui.kit.resuming import Resumable
+from keepsake.ui.kit.widgets import Problem, button, column, label, row, typed_text
 from keepsake.ui.kit.workspace import Workspace
-from keepsake.ui.memory_list.forms import text_field, typed_text
+from keepsake.ui.memory_list.forms import text_field
 
 _NAMES_FOR_A_REASON = 50  # An export may hold thousands of pictures.
 _REASONS = 50
@@ -42,15 +43,13 @@ def ask_to_trust(parent: QWidget, name: str, answered: Callable[[bool], object])
     return box
 
 
-class PasteDialog(Dialog):
+class PasteDialog(Resumable):
     """It closes only once the list is in the vault."""
 
-    def __init__(
-        self, workspace: Workspace, parent: QWidget, imported: Callable[[Tally], object]
-    ) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent, _("Paste saved memories"))
         self._workspace = workspace
-        self._imported = imported
+        self._parent = parent
         explanation = _(
             "Copy the list from the other assistant's memory settings, one memory to a line. "
             "Each waits in Review until you approve it."
@@ -58,14 +57,14 @@ class PasteDialog(Dialog):
         self.text = text_field(placeholder=_("Is vegetarian.\nHas a dog named Rex."))
         self.text.setAccessibleName(_("Saved memories"))
         self.error = Problem()
-        self.send = button(_("Send to Review"), self._send, "primary")
+        self.save_button = button(_("Send to Review"), self._send, "primary")
         self.setLayout(
             column(
                 label(_("Paste saved memories"), "heading"),
                 label(explanation, "muted"),
                 self.text,
                 self.error,
-                row(None, button(_("Cancel"), self.reject), self.send),
+                row(None, button(_("Cancel"), self.reject), self.save_button),
                 margin=20,
                 spacing=10,
             )
@@ -74,18 +73,18 @@ class PasteDialog(Dialog):
 
     def _send(self) -> None:
         text, importer = typed_text(self.text), self._workspace.api.transfer
-        self.send.setEnabled(False)
+        self.save_button.setEnabled(False)
         self._workspace.tasks.command(
             self, lambda: importer.import_memories(text), self._finish, self._fail
         )
 
     def _finish(self, report: Tally) -> None:
         self.accept()
-        self._imported(report)
+        ReportDialog(self._workspace, self._parent, report).open()
 
     def _fail(self, error: KeepsakeError) -> None:
         self.error.say(error)
-        self.send.setEnabled(True)
+        self.save_button.setEnabled(True)
 
 
 def outcome(report: Tally) -> str:

@@ -11,6 +11,7 @@ from keepsake.domain.locations import resource
 from keepsake.domain.translation import _
 from keepsake.ui.backups.restore import RestoreDialog
 from keepsake.ui.kit.tasks import Tasks
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import Item, Problem, button, column, label, passphrase_field, row
 
 _WIDTH = 480
@@ -24,7 +25,7 @@ class Screen(QWidget):
         self._progress.setAccessibleName(_("Opening the vault"))
         self._progress.hide()
         self._form = QWidget()
-        self._form.setFixedWidth(_WIDTH)
+        self._form.setFixedWidth(scaled(_WIDTH))
 
     def arrange(self, title: str, *fields: Item, actions: Item) -> None:
         logo = QLabel()
@@ -89,11 +90,17 @@ class Unlocking(Screen):
         self._unlock = unlock
         self.passphrase = passphrase_field(_("Passphrase"))
         self.unlock_button = button(_("Unlock"), lambda: unlock(self.passphrase.text()), "primary")
+        self.tidying = label(
+            _("Locked. Keepsake is still tidying the vault and its backups. You need not wait."),
+            "muted",
+        )
+        self.tidying.hide()
         self.restore_button = button(_("Restore a backup…"), self.restore, "link")
         self.arrange(
             _("Unlock “{name}”").format(name=path.stem),
             label(str(path), "muted"),
             row(self.passphrase, self.unlock_button),
+            self.tidying,
             actions=row(
                 button(_("Open another…"), choose, "link"),
                 button(_("New vault…"), create, "link"),

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import shiboken6
-from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, Qt, Signal
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
 
@@ -15,9 +16,11 @@ from keepsake.api import places
 from keepsake.domain.clients import Identity
 from keepsake.domain.errors import KeepsakeError
 from keepsake.domain.translation import _
+from keepsake.ui.kit import look
 from keepsake.ui.kit.dialogs import choose_file
 from keepsake.ui.kit.lazy import opening
 from keepsake.ui.kit.tasks import Tasks
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.welcome.creating import Creating
 from keepsake.ui.welcome.screens import Screen, Unlocking, Welcome
 from keepsake.ui.window.alarm import Alarm
@@ -56,7 +59,7 @@ class MainWindow(QMainWindow):
         self._unshown: list[_Opened] = []
         self.tasks.failed.connect(self._report)
         self.setAcceptDrops(True)
-        self.setMinimumSize(*_LEAST_SIZE)
+        self._fit_text()
         self.resize(*_FIRST_SIZE)
         self.restoreGeometry(QByteArray.fromBase64(places.window_geometry().encode()))
         self.statusBar().setSizeGripEnabled(False)
@@ -114,7 +117,31 @@ class MainWindow(QMainWindow):
             return
         path = self.view.workspace.api.vault.path()
         self._close_vault(lock=True)
-        self._ask_for_passphrase(path)
+        screen = self._ask_for_passphrase(path)
+
+        def follow_tidying(_none: None) -> None:
+            screen.tidying.show()
+            tidy = partial(opening.finish_tidying, path)
+            self.tasks.run(screen, tidy, lambda _none: screen.tidying.hide())
+
+        self.tasks.command(screen, lambda: None, follow_tidying)  # Once the lock has returned.
+
+    def change_look(self) -> None:
+        """Words and sizes are set as a widget is made, so the menus and pages are made again."""
+        look.adopt(places.look())
+        self.menuBar().clear()
+        self.menus = Menus(self)
+        self._fit_text()
+        if not (old := self.view):
+            return
+        opened = _Opened(old.workspace.api, old.page_name, is_sample=old.is_sample)
+        self._unshown.append(opened)
+
+        def show(_none: None) -> None:
+            self._unshown.remove(opened)
+            self._show_vault(opened).open_settings("look")
+
+        self.tasks.command(self, self._put_view_away(old), show)
 
     def shut_down(self) -> None:
         """Close the vault, and wait until its file is whole."""
@@ -148,6 +175,12 @@ class MainWindow(QMainWindow):
             self.open_vault(paths[0])
         elif paths and self.view:
             self.view.workspace.import_paths.emit(paths)
+
+    def _fit_text(self) -> None:
+        least = QSize(scaled(_LEAST_SIZE[0]), _LEAST_SIZE[1])
+        self.setMinimumSize(
+            least.boundedTo(self.screen().availableSize().expandedTo(QSize(*_LEAST_SIZE)))
+        )
 
     def _welcome(self) -> Welcome:
         screen = Welcome(self.begin_creating, self.choose_vault, self.open_sample)
@@ -187,7 +220,7 @@ class MainWindow(QMainWindow):
             screen.show_busy()
         self.tasks.command(self, perform, done, failed)
 
-    def _show_vault(self, opened: _Opened) -> None:
+    def _show_vault(self, opened: _Opened) -> "VaultView":
         from keepsake.ui.window.vault_view import VaultView
 
         view = VaultView(opened.api, opened.first_page, opened.warning, opened.is_sample)
@@ -204,7 +237,9 @@ class MainWindow(QMainWindow):
         view.restore_requested.connect(lambda: self._ask_for_passphrase(path).restore())
         view.delete_requested.connect(lambda: self._delete(path))
         view.workspace.all_day_changed.connect(self.presence.follow_choices)
+        view.workspace.look_changed.connect(self.change_look, Qt.ConnectionType.QueuedConnection)
         self.presence.vault_opened()
+        return view
 
     def _delete(self, path: Path) -> None:
         self._welcome()
@@ -224,15 +259,21 @@ class MainWindow(QMainWindow):
             self.tasks.soon(view, lambda: shiboken6.delete(view))
 
     def _close_vault(self, lock: bool = False) -> None:
-        view, self.view = self.view, None
-        if view is None:
-            return
-        self.tasks.command(self, view.workspace.begin_closing(lock))
+        if view := self.view:
+            vault = view.workspace.api.vault
+            self.tasks.command(self, self._put_view_away(view))
+            self.tasks.command(self, vault.lock if lock else vault.leave)
+
+    def _put_view_away(self, view: "VaultView") -> Callable[[], None]:
+        """Returns the rest of that, which blocks."""
+        self.view = None
+        finish = view.workspace.begin_closing()
         for dialog in view.findChildren(QDialog):
             dialog.hide()  # Not closed, which a dialog could refuse.
         self.statusBar().removeWidget(view.status)
         view.status.deleteLater()
         view.hide()
+        return finish
 
     def _report(self, message: str) -> None:
         screen = self.centralWidget()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QToolButton
 
 from keepsake.domain.translation import _
 from keepsake.ui.kit.icons import icon
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import column, icon_button, label, row, with_role
 
 _WIDTH = 88
@@ -19,7 +20,7 @@ def page_titles() -> dict[str, str]:
         "agenda": _("Agenda"),
         "search": _("Search"),
         "profile": _("Profile"),
-        "episodes": _("Episodes"),
+        "episodes": _("Messages"),
         "summaries": _("Summaries"),
         "documents": _("Documents"),
         "review": _("Review"),
@@ -32,14 +33,14 @@ class Navigation(QFrame):
 
     def __init__(self, open_settings: Callable[[], object], lock: Callable[[], object]) -> None:
         super().__init__()
-        with_role(self, "side").setFixedWidth(_WIDTH)
+        with_role(self, "side").setFixedWidth(scaled(_WIDTH))
         self._group = QButtonGroup(self)
         self.buttons = {name: self._button(name, text) for name, text in page_titles().items()}
         self.settings = icon_button("settings", _("Settings"), open_settings)
         self.lock = icon_button("lock", _("Lock"), lock)
         self.badge = label("", "badge", wrap=False)
         self.badge.setParent(self.buttons["review"])
-        self.badge.move(44, 2)
+        self.badge.move(scaled(_WIDTH) // 2, 2)
         self.badge.hide()
         foot = row(self.settings, self.lock, spacing=2)
         self.setLayout(column(*self.buttons.values(), None, foot, margin=6, spacing=2))
@@ -58,7 +59,7 @@ class Navigation(QFrame):
         made.setAccessibleName(text)
         made.setIcon(icon(name))
         made.setIconSize(QSize(20, 20))
-        made.setFixedSize(_WIDTH - 12, 49)
+        made.setFixedSize(scaled(_WIDTH) - 12, 35 + scaled(14))
         made.clicked.connect(lambda: self.chosen.emit(name))
         self._group.addButton(made)
         return with_role(made, "side")

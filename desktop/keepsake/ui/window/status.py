@@ -1,4 +1,6 @@
-"""The status bar's contents: the model, background work, and whether everything is local."""
+"""The status bar: the model, background work, notices, and whether everything is local."""
+
+from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
@@ -12,11 +14,27 @@ from keepsake.domain.translation import _, plural
 from keepsake.text.words import shortened
 from keepsake.ui.activity import time_left
 from keepsake.ui.kit.tasks import Latest
-from keepsake.ui.kit.widgets import button, label, row
+from keepsake.ui.kit.widgets import Banner, button, label, row
 from keepsake.ui.kit.workspace import Workspace
 
 _NAMES_CHARACTERS = 60
 _REFRESH_MS = 700  # Counting an import's jobs takes tens of milliseconds.
+_READ_MS, _ACT_MS = 8000, 20000
+
+
+class Notices(Banner):
+    """A passing message. It has a place kept for it, so it neither covers nor moves anything."""
+
+    def __init__(self) -> None:
+        super().__init__("notice", margin=0)
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.hide)
+
+    def say(
+        self, text: str, action: str = "", callback: Callable[[], object] | None = None
+    ) -> None:
+        super().say(text, action, callback)
+        self._timer.start(_ACT_MS if action else _READ_MS)
 
 
 class Status(QWidget):
@@ -30,9 +48,14 @@ class Status(QWidget):
         self.remote = label("", "error", wrap=False)
         self.guests = button("", lambda: workspace.show_settings.emit("assistants"), "link")
         self.guests.hide()
+        self.notices = Notices()
+        place = QWidget()
+        place.setLayout(row(self.notices))
+        place.setMinimumHeight(self.notices.action.sizeHint().height() + 2)
         layout = row(
-            self.model, self.work, None, self.guests, self.locality, self.remote, spacing=16
+            self.model, self.work, place, self.guests, self.locality, self.remote, spacing=16
         )
+        layout.setStretchFactor(place, 1)
         layout.setContentsMargins(8, 0, 8, 0)
         self.setLayout(layout)
         self._timer = QTimer(self, singleShot=True, interval=_REFRESH_MS)

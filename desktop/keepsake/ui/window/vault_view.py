@@ -18,7 +18,9 @@ from keepsake.ui.detail.pane import DetailPane
 from keepsake.ui.documents.page import DocumentsPage
 from keepsake.ui.episodes.page import EpisodesPage
 from keepsake.ui.forget.dialog import ForgetController
+from keepsake.ui.kit import resuming
 from keepsake.ui.kit.tasks import Latest
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import Banner, column, row
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.profile.page import ProfilePage
@@ -30,7 +32,6 @@ from keepsake.ui.summaries import SummariesPage
 from keepsake.ui.transfer.controller import TransferController
 from keepsake.ui.window.auto_lock import AutoLock
 from keepsake.ui.window.navigation import Navigation
-from keepsake.ui.window.notices import Notices
 from keepsake.ui.window.reading_bar import ReadingBar
 from keepsake.ui.window.reminder_bar import ReminderBar
 from keepsake.ui.window.status import Status
@@ -61,6 +62,7 @@ class VaultView(QWidget):
     def __init__(self, api: Client, first_page: str, warning: str, is_sample: bool) -> None:
         super().__init__()
         self.is_sample = is_sample
+        self.page_name = first_page
         self.workspace = Workspace(api, self)
         self.navigation = Navigation(self.open_settings, self.lock_requested.emit)
         self.banner = Banner()
@@ -74,7 +76,7 @@ class VaultView(QWidget):
         self._built: dict[str, QWidget] = {}
         self._review_count = Latest(self.workspace.tasks, self)
         self._lay_out()
-        self.notices = Notices(self)
+        self.notices = self.status.notices
         self._connect()
         # In three turns of the event loop, since all in one would be a visible stall.
         self.workspace.tasks.soon(self, lambda: self._greet(first_page, warning))
@@ -88,7 +90,7 @@ class VaultView(QWidget):
         if name not in self._built:
             self._built[name] = _PAGES[name](self.workspace)
             self._pages.addWidget(self._built[name])
-        page = self._built[name]
+        self.page_name, page = name, self._built[name]
         if page is not self._pages.currentWidget() and self.detail.isVisible():
             self.detail.dismiss()
         self._pages.setCurrentWidget(page)
@@ -149,6 +151,7 @@ class VaultView(QWidget):
         workspace.search_for.connect(self.search)
         self.auto_lock.due.connect(self.lock_requested)
         workspace.changed.connect(self._follow)
+        workspace.closing.connect(lambda: resuming.keep(workspace, self))
         workspace.notice.connect(self.notices.say)
         workspace.tasks.failed.connect(self._report)
         workspace.show_page.connect(self.show_page)
@@ -173,6 +176,7 @@ class VaultView(QWidget):
     def _start_working(self) -> None:
         self._count_reviews()
         self.workspace.api.vault.start()
+        resuming.reopen(self.workspace, self)
         if not self.is_sample:
             self.workspace.tasks.command(self, self.workspace.api.connections.host)
 
@@ -193,7 +197,8 @@ class VaultView(QWidget):
         self.detail.show_memory(memory_id)
         if self.detail.isHidden():
             self.detail.show()
-            self._splitter.setSizes([self._splitter.width() - _DETAIL_WIDTH, _DETAIL_WIDTH])
+            width = scaled(_DETAIL_WIDTH)
+            self._splitter.setSizes([self._splitter.width() - width, width])
 
     def _show_in_context(self, memory_id: int) -> None:
         def show(memory: StoredMemory) -> None:

@@ -7,7 +7,13 @@ from pathlib import Path
 
 from sqlcipher3 import dbapi2 as sqlite
 
-from keepsake.domain.errors import KeepsakeError, VaultDamagedError, VaultError, VaultInUseError
+from keepsake.domain.errors import (
+    KeepsakeError,
+    VaultDamagedError,
+    VaultError,
+    VaultInUseError,
+    WrongPassphraseError,
+)
 from keepsake.domain.translation import _
 
 
@@ -45,6 +51,15 @@ def of_backup(folder: Path) -> Iterator[None]:
 def damaged(path: Path) -> VaultDamagedError:
     return VaultDamagedError(
         _("{path} is damaged. Keepsake has left it as it is. Restore a backup.").format(path=path)
+    )
+
+
+def wrong_passphrase(path: Path) -> VaultError:
+    return WrongPassphraseError(
+        _(
+            "That passphrase does not open {name}. Try again. "
+            "If you are sure of it, the file is damaged or is not a vault: restore a backup."
+        ).format(name=path.name)
     )
 
 

@@ -17,7 +17,6 @@ from keepsake.domain.errors import (
     InvalidInputError,
     VaultDamagedError,
     VaultError,
-    WrongPassphraseError,
 )
 from keepsake.domain.translation import _
 from keepsake.vault.file import backups, disk, failures, migrations
@@ -164,12 +163,7 @@ def _check_contents(connection: sqlite.Connection, path: Path) -> None:
     except sqlite.DatabaseError as error:
         if "not a database" not in str(error):
             raise
-        raise WrongPassphraseError(
-            _(
-                "That passphrase does not open {name}. Try again. "
-                "If you are sure of it, the file is damaged or is not a vault: restore a backup."
-            ).format(name=path.name)
-        ) from None
+        raise failures.wrong_passphrase(path) from None
     if application != migrations.APPLICATION_ID:
         raise VaultError(
             _("{path} is not a Keepsake vault. Choose another file.").format(path=path)

@@ -1,6 +1,7 @@
-"""Finding the ids that a panel lists. Each query gives one row of JSON, for speed."""
+"""Finding the ids that a panel lists. Each query gives one row, for speed."""
 
 import json
+from array import array
 from typing import Any
 
 from keepsake.domain.arguments import storable
@@ -9,7 +10,7 @@ from keepsake.domain.clock import to_stored
 from keepsake.domain.memories import ME
 from keepsake.text.words import has_cjk, words
 from keepsake.vault.tables import keywords
-from keepsake.vault.tables.transaction import IN_LIST, Transaction, as_list
+from keepsake.vault.tables.transaction import IN_LIST, Transaction, as_list, integers
 
 _IMPORTED = "(SELECT id FROM containers WHERE kind = 'conversation' AND provider != '')"
 _SOURCES = {
@@ -28,8 +29,8 @@ _IN_TITLE = """+kind = 'summary' AND instr(lower(coalesce(
 
 def dated(tx: Transaction, wanted: Filter) -> Dated:
     rows, parameters = _rows(wanted, "id, at", "at DESC, id DESC")
-    [found] = tx.rows(f"SELECT json_group_array(id), json_group_array(at) FROM {rows}", parameters)
-    return Dated(*map(json.loads, found))
+    [found] = tx.rows(f"SELECT group_concat(id), group_concat(at) FROM {rows}", parameters)
+    return Dated(*(array("q", integers(joined).tobytes()) for joined in found))
 
 
 def fact_keys(tx: Transaction, wanted: Filter) -> list[FactKey]:
@@ -71,7 +72,7 @@ def _rows(wanted: Filter, columns: str, order: str) -> tuple[str, list[object]]:
     if typed := storable(wanted.words).strip():
         terms.append((f"({_IN_TEXT} OR {_IN_TITLE})", _as_typed(typed), typed))
     if wanted.among is not None:
-        terms.append((f"+id {IN_LIST}", as_list(wanted.among)))
+        terms.append((f"id {IN_LIST}", as_list(wanted.among)))
     if wanted.since:
         terms.append(("at >= ?", to_stored(wanted.since)))
     if wanted.before:
@@ -94,7 +95,8 @@ def _rows(wanted: Filter, columns: str, order: str) -> tuple[str, list[object]]:
         )
     where = " AND ".join(term[0] for term in terms)
     parameters = [value for term in terms for value in term[1:]]
-    return f"(SELECT {columns} FROM memories WHERE {where} ORDER BY {order})", parameters
+    source = "memories" if wanted.among is None else "memories NOT INDEXED"
+    return f"(SELECT {columns} FROM {source} WHERE {where} ORDER BY {order})", parameters
 
 
 def _as_typed(text: str) -> str:

@@ -161,4 +161,12 @@ def refused(tx: Transaction, texts: Collection[str]) -> set[str]:
 
 def drop_drafts(tx: Transaction) -> bool:
     """Returns whether there were any."""
-    return bool(tx.execute("DELETE FROM drafts"))
+    return bool(tx.execute("DELETE FROM drafts") + len(take_unfinished(tx)))
+
+
+def keep_unfinished(tx: Transaction, records: Iterable[bytes]) -> None:
+    tx.execute_many("INSERT INTO unfinished VALUES (?)", [[record] for record in records])
+
+
+def take_unfinished(tx: Transaction) -> list[bytes]:
+    return tx.column("DELETE FROM unfinished RETURNING record")

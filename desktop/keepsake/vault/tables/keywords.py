@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keepsake.text.words import has_cjk, words
-from keepsake.vault.tables.transaction import Transaction
+from keepsake.vault.tables.transaction import Transaction, integers
 
 _MOST_WORDS = 64  # FTS5 refuses a deep expression, and nobody types more into a search box.
 
@@ -38,9 +38,6 @@ def any_form(forms: Iterable[str], *, prefix: bool = False) -> str:
 
 
 def matching(tx: Transaction, expression: str, limit: int = -1) -> NDArray[np.int64]:
-    """The ids that match, ascending. Read as one string, since a row apiece takes far longer."""
-    ids = tx.value(
-        "SELECT group_concat(rowid) FROM (SELECT rowid FROM keywords(?) LIMIT ?)",
-        [expression, limit],
-    )
-    return np.fromstring(ids or "", np.int64, sep=",")
+    """The ids that match, ascending."""
+    found = "keywords(?1)" if limit < 0 else f"(SELECT rowid FROM keywords(?1) LIMIT {limit:d})"
+    return integers(tx.value(f"SELECT group_concat(rowid) FROM {found}", [expression]))

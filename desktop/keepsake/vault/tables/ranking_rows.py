@@ -1,14 +1,26 @@
 """The few facts about every memory that recall filters and ranks by, without its text."""
 
+import json
 from collections.abc import Iterable
 from enum import IntEnum
-from typing import Any
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from keepsake.domain.memories import ME, Kind, Origin, State, StoredMemory
-from keepsake.vault.tables.transaction import IN_LIST, Transaction, as_list
+from keepsake.vault.tables.transaction import IN_LIST, Parameters, Transaction, as_list, integers
 
-Row = tuple[Any, ...]
-"""The values of NUMBERS, then who said it or whom it is about, then a fact's value."""
+
+class Rows(NamedTuple):
+    """Memories in order of id."""
+
+    numbers: NDArray[np.int64]
+    """The values of NUMBERS."""
+    people: list[str | None]
+    """Who said each, or whom it is about."""
+    values: list[tuple[int, str]]
+    """The id and value of each fact."""
 
 
 class Shelf(IntEnum):
@@ -42,10 +54,9 @@ NUMBERS = {
     "due_day": f"coalesce(CAST(julianday(due_on) - {_JULIAN_DAY_ZERO} AS INTEGER), 0)",
     "importance_percent": "CASE WHEN pinned THEN 100 ELSE CAST(importance * 100 AS INTEGER) END",
 }
+_PERSON = f"coalesce(subject, speaker, iif(kind = 'episode' AND origin = 'user', '{ME}', NULL))"
 _SELECT = f"""
-    SELECT {", ".join(NUMBERS.values())},
-        coalesce(subject, speaker, CASE WHEN kind = 'episode' AND origin = 'user' THEN '{ME}' END),
-        value
+    SELECT concat_ws(',', {", ".join(NUMBERS.values())}) AS numbers, {_PERSON} AS person, id, value
     FROM memories"""
 
 
@@ -55,12 +66,22 @@ def shelf_of(memory: StoredMemory) -> Shelf:
     return Shelf[memory.kind.name]
 
 
-def rows_after(tx: Transaction, memory_id: int, limit: int) -> list[Row]:
-    return tx.rows(f"{_SELECT} WHERE id > ? ORDER BY id LIMIT ?", [memory_id, limit])
+def rows_after(tx: Transaction, memory_id: int, limit: int) -> Rows:
+    return _rows(tx, "WHERE id > ? ORDER BY id LIMIT ?", [memory_id, limit])
 
 
-def rows_of(tx: Transaction, ids: Iterable[int]) -> list[Row]:
-    return tx.rows(f"{_SELECT} WHERE id {IN_LIST}", [as_list(ids)])
+def rows_of(tx: Transaction, ids: Iterable[int]) -> Rows:
+    return _rows(tx, f"WHERE id {IN_LIST} ORDER BY id", [as_list(ids)])
+
+
+def _rows(tx: Transaction, clauses: str, parameters: Parameters) -> Rows:
+    [(numbers, people, values)] = tx.rows(
+        f"""SELECT group_concat(numbers), json_group_array(person),
+                json_group_array(json_array(id, value)) FILTER (WHERE value != '')
+            FROM ({_SELECT} {clauses})""",
+        parameters,
+    )
+    return Rows(integers(numbers).reshape(-1, len(NUMBERS)), json.loads(people), json.loads(values))
 
 
 def earlier_values(tx: Transaction, ids: Iterable[int]) -> list[tuple[int, str]]:

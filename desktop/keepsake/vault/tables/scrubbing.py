@@ -39,11 +39,8 @@ def due(tx: Transaction) -> set[Place]:
     return {Place(place) for place in tx.column("SELECT place FROM scrubs_due")}
 
 
-def scrub(tx: Transaction, cancel: Cancellation) -> None:
-    """Rewrite the open vault. Run it outside a transaction; the flag is cleared last."""
-    with interruptible(tx.connection, cancel):
-        rebuild_keywords(tx)
-        tx.execute("VACUUM")
+def finish(tx: Transaction) -> None:
+    """Once the vault is rewritten, empty its log. The flag is cleared last."""
     if not checkpoint(tx):
         raise VaultInUseError(
             _("Another program is reading the vault, so erasing cannot finish. Close it first.")

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlcipher3 import dbapi2 as sqlite
 
 from keepsake.domain.changes import Area, ChangeSet
@@ -18,6 +20,11 @@ IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 def as_list(values: Iterable[int] | Iterable[str]) -> str:
     return json.dumps(list(values))
+
+
+def integers(joined: str | None) -> NDArray[np.int64]:
+    """The numbers in a `group_concat`, which come far sooner than in a row apiece."""
+    return np.fromstring(joined or "", np.int64, sep=",")
 
 
 class Transaction:

@@ -13,7 +13,7 @@ from keepsake.domain.memories import Span, StoredMemory
 from keepsake.domain.models import DEFAULT_EMBEDDER, Vectors
 from keepsake.vault.tables import jobs, settings
 from keepsake.vault.tables.ranking_rows import Shelf, shelf_of
-from keepsake.vault.tables.transaction import IN_LIST, Parameters, Transaction, as_list
+from keepsake.vault.tables.transaction import IN_LIST, Parameters, Transaction, as_list, integers
 
 _MOST_NEAREST = 4096  # sqlite-vec's own limit.
 _SAME_MODEL = 0.98  # One model agrees with itself above 0.99 on any processor, even in bytes.
@@ -55,21 +55,23 @@ class StoredPieces(NamedTuple):
     ends: NDArray[np.int64]
     traits: NDArray[np.int64]
     codes: NDArray[np.int8]
+    shares: NDArray[np.float32]
+    """By which a memory's unit vectors add up to that of its whole. Longer pieces count more."""
 
     @property
     def firsts(self) -> NDArray[np.int64]:
         """The row at which each memory begins."""
         return np.flatnonzero(np.diff(self.memory_ids, prepend=0))
 
-    def wholes(self, rows: Vectors) -> Vectors:
-        """For each memory, the mean of its `rows`, in which longer pieces count for more."""
-        firsts, lengths = self.firsts, (self.ends - self.starts).astype(np.float32)
+    def wholes(self) -> Vectors:
+        """One vector for each memory."""
+        firsts, rows = self.firsts, unit(self.codes)
         counts = np.diff(firsts, append=len(rows))
         sums = np.zeros((len(firsts), rows.shape[1]), np.float32)
-        for count in np.unique(counts):  # Several times quicker than np.add.reduceat.
+        for count in set(counts.tolist()):  # Several times quicker than np.add.reduceat.
             members = firsts[counts == count, None] + np.arange(count)
-            sums[counts == count] = (lengths[members][:, None] @ rows[members])[:, 0]
-        return unit(sums)
+            sums[counts == count] = (self.shares[members][:, None] @ rows[members])[:, 0]
+        return sums
 
 
 def quantised(vectors: Vectors) -> NDArray[np.int8]:
@@ -81,7 +83,7 @@ def quantised(vectors: Vectors) -> NDArray[np.int8]:
 
 def unit(rows: NDArray[np.int8 | np.float32]) -> Vectors:
     floats = rows.astype(np.float32)
-    floats /= np.maximum(np.sqrt(np.einsum("...i,...i", floats, floats)), 1e-9)[..., None]
+    floats /= np.maximum(np.sqrt(np.vecdot(floats, floats)), 1e-9)[..., None]
     return floats
 
 
@@ -163,11 +165,17 @@ def coverage(tx: Transaction) -> tuple[int, int]:
     return embedded, tx.value("SELECT count(*) FROM memories")
 
 
+def count_at_most(tx: Transaction) -> int:
+    """Of pieces. Counting them would read them all."""
+    span = "SELECT (SELECT max(id) FROM pieces) - (SELECT min(id) FROM pieces) + 1"
+    return tx.value(span) or 0
+
+
 def vectors_of(tx: Transaction, ids: Iterable[int]) -> dict[int, Vectors]:
     """One unit vector for each of these memories that has been embedded."""
     pieces = pieces_of(tx, ids)
     owners = pieces.memory_ids[pieces.firsts].tolist()
-    return dict(zip(owners, pieces.wholes(unit(pieces.codes)), strict=True))
+    return dict(zip(owners, pieces.wholes(), strict=True))
 
 
 def pieces_of(tx: Transaction, memory_ids: Iterable[int]) -> StoredPieces:
@@ -175,7 +183,14 @@ def pieces_of(tx: Transaction, memory_ids: Iterable[int]) -> StoredPieces:
 
 
 def pieces_after(tx: Transaction, piece_id: int, limit: int) -> StoredPieces:
-    return _pieces(tx, "WHERE id > ? ORDER BY id LIMIT ?", [piece_id, limit])
+    """`limit` of them, and the rest of the last one's memory."""
+    last = tx.value(
+        """SELECT max(id) FROM pieces WHERE memory_id = (SELECT memory_id FROM (
+               SELECT id, memory_id FROM pieces WHERE id > ? ORDER BY id LIMIT ?)
+           ORDER BY id DESC LIMIT 1)""",
+        [piece_id, limit],
+    )
+    return _pieces(tx, "WHERE id > ? AND id <= ? ORDER BY id", [piece_id, last])
 
 
 def piece_ids_of(tx: Transaction, memory_ids: Iterable[int]) -> list[int]:
@@ -184,12 +199,12 @@ def piece_ids_of(tx: Transaction, memory_ids: Iterable[int]) -> list[int]:
 
 def referring_to(tx: Transaction, first_day: int, last_day: int) -> NDArray[np.int64]:
     """For each piece that refers to any of these days: its memory, and how many days it names."""
-    found = tx.rows(
-        """SELECT memory_id, last_day - first_day + 1 FROM pieces
+    found = tx.value(
+        """SELECT group_concat(memory_id || ',' || (last_day - first_day + 1)) FROM pieces
            WHERE last_day BETWEEN ?1 AND ?2 + 366 AND first_day <= ?2""",
         [first_day, last_day],
     )
-    return np.array(found, np.int64).reshape(-1, 2)
+    return integers(found).reshape(-1, 2)
 
 
 def nearest(
@@ -209,17 +224,21 @@ def nearest(
 
 
 def _pieces(tx: Transaction, clauses: str, parameters: Parameters) -> StoredPieces:
-    found = tx.rows(
-        f"""SELECT id, memory_id, span_start, span_end, traits,
-                (SELECT embedding FROM vectors WHERE rowid = pieces.id)
-            FROM pieces {clauses}""",
+    [(numbers, joined)] = tx.rows(
+        f"""SELECT group_concat(numbers), CAST(group_concat(code, '') AS BLOB) FROM (
+                SELECT concat_ws(',', id, memory_id, span_start, span_end, traits) AS numbers,
+                    (SELECT embedding FROM vectors WHERE rowid = pieces.id) AS code
+                FROM pieces {clauses})""",
         parameters,
     )
-    width = settings.load(tx, IndexSettings).width
-    numbers = np.array([row[:5] for row in found], np.int64).reshape(-1, 5)
-    ids, memory_ids, starts, ends, traits = numbers.T
-    codes = np.frombuffer(b"".join(row[5] for row in found), np.int8).reshape(-1, width)
-    return StoredPieces(ids, memory_ids, starts, ends, traits, codes)
+    ids, memory_ids, starts, ends, traits = integers(numbers).reshape(-1, 5).T
+    codes = np.frombuffer(joined or b"", np.int8).reshape(
+        -1, settings.load(tx, IndexSettings).width
+    )
+    lengths = (ends - starts).astype(np.float32)
+    found = StoredPieces(ids, memory_ids, starts, ends, traits, codes, lengths)
+    norms = np.maximum(np.linalg.vector_norm(found.wholes(), axis=1), 1e-9)
+    return found._replace(shares=lengths / norms.repeat(np.diff(found.firsts, append=len(ids))))
 
 
 def _make_table(tx: Transaction, width: int) -> None:
