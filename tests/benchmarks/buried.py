@@ -38,9 +38,13 @@ class ExactCache(IndexCache):
         self._all = database.read(vectors.pieces_after, 0, 10**9)
         self._rows = vectors.unit(self._all.codes)
 
-    def nearest(self, index, vector, catalogue, groups, shelves, count, **_options):
+    def cosines(self, catalogue, vector):
         best = np.full(len(catalogue), -np.inf, np.float32)
         np.maximum.at(best, catalogue.places(self._all.memory_ids), self._rows @ vector)
+        return best
+
+    def nearest(self, index, vector, catalogue, groups, shelves, count, **_options):
+        best = self.cosines(catalogue, vector)
         return np.concatenate([np.argsort(np.where(g, -best, np.inf))[:count] for g in groups])
 
     def pieces_of(self, index, memory_ids):
@@ -97,9 +101,11 @@ def compare(database, samples):
                 found = evidence & {memory.external_key for memory in top}
                 shares[f"of the evidence found, {label}"].append(len(found) / len(evidence))
             index, [vector] = quick._embedding.embed([question.text])
-            asked = (index, vector, catalogue, [catalogue.in_state(State.ACTIVE)], [], 7 * TOP)
-            near = [set(r._cache.nearest(*asked)[:TOP]) for r in (quick, exact)]
-            shares["of the ten nearest vectors kept"].append(len(near[0] & near[1]) / TOP)
+            asked = (index, vector, catalogue, [catalogue.in_state(State.ACTIVE)], [], 5 * TOP)
+            cosines = exact._cache.cosines(catalogue, vector)
+            # Chat repeats itself, so a memory that ties with the tenth counts as one of the ten.
+            kept = cosines[quick._cache.nearest(*asked)[:TOP]] >= np.sort(cosines)[-TOP] - 1e-6
+            shares["of the ten nearest vectors kept"].append(float(kept.mean()))
     for label, each in shares.items():
         print(f"{mean(each):.3f} {label}")
     print(f"{len(each)} questions, {len(catalogue)} memories")

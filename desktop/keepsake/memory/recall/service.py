@@ -32,7 +32,7 @@ _NAMED_CHARACTERS = 20_000
 _SPARE, _PIECES_READ = 2, 8
 _PARAPHRASE = 0.45  # As for related memories. A wrong offer costs only a glance.
 _PAUSE_SECONDS = 0.001  # Locks are not fair: without a pause, a search would wait for every page.
-_probes = ThreadPoolExecutor(thread_name_prefix="question")
+_lookups = ThreadPoolExecutor(thread_name_prefix="words")
 
 
 class Recall:
@@ -119,11 +119,14 @@ class Recall:
             known=catalogue.names.known,
             typing=browsing,
         )
-        # The embedder has a process of its own, so the words are looked up meanwhile.
+        # Embedding and scanning leave the interpreter free, so the words are looked up meanwhile.
         index = self._embedding.settings()
-        probing = _probes.submit(copy_context().run, self._probe, question, index, not browsing)
-        search = Search(self._database, self._cache, catalogue, question, request)
-        index, probe = probing.result()
+        begin = partial(Search, self._database, self._cache, catalogue, question, request)
+        looking_up = _lookups.submit(copy_context().run, begin)
+        index, probe = self._probe(question, index, patient=not browsing)
+        if probe:
+            self._cache.scan(index, probe.distinctive)
+        search = looking_up.result()
         if request.among is not None and probe:
             return search.members(index, probe)
         hits = search.hits(index, probe, self._embedding)
