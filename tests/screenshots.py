@@ -1,7 +1,7 @@
 """Pictures of the window on the sample vault.
 
 `python -m tests.screenshots` writes those of the docs. With `--all FOLDER` it writes every screen,
-in light, dark and Chinese, for looking over.
+in light, dark, Chinese and large text, for looking over.
 """
 
 import argparse
@@ -15,8 +15,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from keepsake import Keepsake
+from keepsake.api import places
+from keepsake.domain.settings import Look, Theme
 from keepsake.ui import application
-from keepsake.ui.kit import theme
+from keepsake.ui.kit import look
 from keepsake.ui.settings import dialog as settings
 from keepsake.ui.window.main_window import MainWindow
 from keepsake.ui.window.menus import AboutDialog
@@ -26,7 +28,12 @@ from tests.real_ollama import real_ollama
 DOCS = Path(__file__).parent.parent / "docs" / "images"
 FOR_DOCS = ("chat", "profile", "review")
 CHAT_HEIGHT = 790  # The whole of the sample's last conversation.
-LOOKS = {"light": (theme.LIGHT, "en"), "dark": (theme.DARK, "en"), "zh": (theme.LIGHT, "zh_CN")}
+LOOKS = {
+    "light": Look(Theme.LIGHT, 100, "en"),
+    "dark": Look(Theme.DARK, 100, "en"),
+    "zh": Look(Theme.LIGHT, 100, "zh_CN"),
+    "large": Look(Theme.LIGHT, 150, "en"),
+}
 
 
 def rest(window):
@@ -70,7 +77,7 @@ def sample_vault(window):
     window.resize(usual)
     view.search("bread")
     yield "search", window
-    for name in ("episodes", "summaries", "documents", "review", "activity"):
+    for name in ("agenda", "episodes", "summaries", "documents", "review", "activity"):
         view.show_page(name)
         yield name, window
     view.show_page("profile")
@@ -95,9 +102,11 @@ def dialog_of(window, name):
     dialog.close()
 
 
-def photograph(tours, file_for):
+def photograph(chosen, tours, file_for):
     with tempfile.TemporaryDirectory() as home:
         os.environ["KEEPSAKE_HOME"] = home
+        places.save_look(chosen)
+        look.adopt(chosen)
         window = MainWindow()
         window.start()
         window.show()
@@ -122,15 +131,13 @@ def main():
     application.prepare(app)
     with real_ollama() as url:
         os.environ["OLLAMA_HOST"] = url
-        for look in (options.look or LOOKS) if options.all else ["light"]:
-            colours, language = LOOKS[look]
-            theme.apply(app, colours)
-            application.speak(app, language)
-            if options.all:
-                folder = options.all / look
-                photograph([first_run, sample_vault], lambda name, to=folder: to / f"{name}.png")
-            else:
-                photograph([sample_vault], lambda name: name in FOR_DOCS and DOCS / f"{name}.png")
+        if options.all:
+            for each in options.look or LOOKS:
+                tours, folder = [first_run, sample_vault], options.all / each
+                photograph(LOOKS[each], tours, lambda name, to=folder: to / f"{name}.png")
+        else:
+            files = {name: DOCS / f"{name}.png" for name in FOR_DOCS}
+            photograph(LOOKS["light"], [sample_vault], files.get)
 
 
 if __name__ == "__main__":
