@@ -63,7 +63,7 @@ def test_a_drag_across_the_chart_chooses_a_range(qtbot, page):
 def test_the_chart_works_by_keyboard_and_says_what_it_shows(qtbot, page):
     page.chart.setFocus()
     do.key(qtbot, page, Qt.Key.Key_Left)
-    assert page.chart.accessibleDescription().endswith("1 episode")
+    assert page.chart.accessibleDescription().endswith("1 message")
     do.key(qtbot, page, Qt.Key.Key_Return)
     assert do.texts(page) == ["我对花生过敏"]
 

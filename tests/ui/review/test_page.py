@@ -134,7 +134,7 @@ def test_edit_then_approve_takes_out_the_suspect_part(qtbot, page, vault, listed
     press(qtbot, page, Qt.Key.Key_E)
     dialog = page.findChild(EditDialog)
     qtbot.keyClicks(dialog.text, "safe")
-    dialog.save.click()
+    dialog.save_button.click()
     listed(0)
     assert texts(vault, "active") == ["😀 My router password is safe, by the way."]
 
@@ -145,7 +145,7 @@ def test_an_empty_edit_is_refused_in_place(qtbot, page, vault, listed):
     page.edit.click()
     dialog = page.findChild(EditDialog)
     dialog.text.clear()
-    dialog.save.click()
+    dialog.save_button.click()
     qtbot.waitUntil(dialog.error.isVisible)
     assert texts(vault, "held") == [SECRET]
 

@@ -121,7 +121,7 @@ def test_all_about_a_person(qtbot, workspace, page):
     assert page.title.text() == "Lina"
     assert do.sections(page) == {
         "Facts": ["bicycle seller"],
-        "Episodes": ["My sister Lina sells bicycles."],
+        "Messages": ["My sister Lina sells bicycles."],
     }
     with qtbot.waitSignal(workspace.forget_about) as asked:
         do.press(qtbot, page, page.forget_button)

@@ -24,7 +24,7 @@ def choose(qtbot, page, name):
     page.name.setText(name)
     qtbot.keyClick(page.name, Qt.Key.Key_Return)
     buttons = page.findChild(QMessageBox).buttons()
-    next(button for button in buttons if button.text() == "Change embedder").click()
+    next(button for button in buttons if button.text() == "Change search model").click()
 
 
 def test_a_folder_becomes_the_embedder_and_the_vault_is_indexed_again(qtbot, page, parts, vault):

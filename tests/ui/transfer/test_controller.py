@@ -127,11 +127,11 @@ def test_a_keepsake_export_asks_first(qtbot, window, parts, database, tmp_path, 
 def test_pasted_memories_go_to_review(qtbot, window, workspace, parts):
     window.transfer.paste_memories()
     dialog = window.dialog(PasteDialog)
-    do.press(qtbot, window, dialog.send)
+    do.press(qtbot, window, dialog.save_button)
     assert dialog.error.isVisible()
 
     dialog.text.setPlainText("- Is vegetarian.\n- Keeps bees.")
-    do.press(qtbot, window, dialog.send)
+    do.press(qtbot, window, dialog.save_button)
 
     assert texts(parts.database, state=State.HELD) == ["Is vegetarian.", "Keeps bees."]
     with qtbot.waitSignal(workspace.show_page, check_params_cb=lambda name: name == "review"):
