@@ -119,6 +119,7 @@ class Parts:
             self.chat.close()
             self.jobs.stop()
         finally:
+            self.database.admit_only()
             if clear_models:
                 clear_embedding_caches()
                 stop_idle_parsers()
@@ -134,6 +135,7 @@ class Parts:
             if self._closed:
                 return
             self._closed = True
+            self.database.admit_only(threading.current_thread())
             try:
                 self.forgetting.scrub_if_needed(cancel)
                 self.safekeeping.close(cancel)

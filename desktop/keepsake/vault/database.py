@@ -52,6 +52,7 @@ class Database:
         self._admission = threading.Lock()
         self._in_use = threading.Lock()
         self._closed = False
+        self._admitted: tuple[threading.Thread, ...] | None = None
         self.damaged = False
         """Whether a damaged page has been met. Nothing more is written once it has."""
         self._thread = threading.Thread(target=self._serve, name="vault", daemon=True)
@@ -111,7 +112,7 @@ class Database:
         """
         if self._calls.empty() and self._in_use.acquire(blocking=False):
             try:
-                if not self._closed:
+                if self._is_open():
                     return self._explained(lambda: work(self._transaction(), *args, **kwargs))
             finally:
                 self._in_use.release()
@@ -146,6 +147,11 @@ class Database:
         self._listeners.append(listener)
         return lambda: self._listeners.remove(listener)
 
+    def admit_only(self, *threads: threading.Thread) -> None:
+        """To every other thread, the vault is closed from now on."""
+        with self._admission:
+            self._admitted = threads
+
     def close(self) -> None:
         """Finish the calls that are waiting, and leave one complete file."""
         with self._admission:
@@ -153,6 +159,10 @@ class Database:
                 self._closed = True
                 self._calls.put((_CLOSING, next(self._arrivals), None))
         self._thread.join()
+
+    def _is_open(self) -> bool:
+        admitted = self._admitted is None or threading.current_thread() in self._admitted
+        return admitted and not self._closed
 
     def _transaction(self) -> Transaction:
         return Transaction(self._connection, self.clock())
@@ -172,7 +182,7 @@ class Database:
                 outcome.set_result(result)
 
         with self._admission:
-            if self._closed:
+            if not self._is_open():
                 raise VaultClosedError(_("The vault is closed. Open it again to use it."))
             urgency = _BACKGROUND if is_background() else _USER
             self._calls.put((urgency, next(self._arrivals), run))
