@@ -3,7 +3,6 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QInputMethodEvent
 
-from keepsake.api import opening
 from keepsake.core import Parts
 from keepsake.domain.chat import Draft
 from keepsake.domain.memories import Span
@@ -64,14 +63,14 @@ def test_a_draft_survives_a_restart_in_its_conversation(open_chat, tmp_path):
     chat.type("Half a ")
     chat.paste("thought")
     workspace.begin_closing()()
-    opening.finish_tidying(path)
+    workspace.api.vault.leave()
 
     workspace = Workspace(client_of(Parts(Database.open(path, PASSPHRASE), PASSPHRASE)))
     chat = open_chat(workspace)
     chat.wait_until(lambda: chat.texts == ["Hi"] and not workspace.busy)
     assert chat.editor.content() == ("Half a thought", (Span(7, 14),))
     workspace.begin_closing()()
-    opening.finish_tidying(path)
+    workspace.api.vault.leave()
 
 
 def test_each_conversation_has_its_draft_until_it_is_sent(chat, parts, scripted_model):
