@@ -47,7 +47,7 @@ from keepsake.vault.tables.ranking_rows import STATE_CODES, Shelf
 from keepsake.vault.tables.transaction import Transaction
 from keepsake.vault.tables.vectors import IndexSettings, unit
 
-_SEEDS = 40  # Candidates by words, and as many by meaning. Four times as many found no more.
+_SEEDS = 40  # Candidates by words, and as many by meaning.
 _LINK_SOURCES = 3
 _READ_CLOSELY = 8  # Long texts.
 _CLOSER_BY = 0.4  # One sentence seldom lifts a score by more.
