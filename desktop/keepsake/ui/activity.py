@@ -13,6 +13,7 @@ from keepsake.domain.jobs import JobKind, LogEntry, UpkeepEvent, Workload
 from keepsake.domain.translation import _, plural
 from keepsake.ui.assistants.visits import VisitList
 from keepsake.ui.kit.tasks import Latest
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import (
     EmptyState,
     Tabs,
@@ -44,7 +45,7 @@ class ActivityPage(QWidget):
         self.done.setUniformRowHeights(True)
         self.done.setHeaderLabels([_("When"), _("What was done")])
         self.done.setAccessibleName(_("What was done"))
-        self.done.setColumnWidth(0, 170)
+        self.done.setColumnWidth(0, scaled(170))
         self.done.setProperty("roomy", True)
         self.done.itemClicked.connect(self._open)
         self.done.itemActivated.connect(self._open)

@@ -48,6 +48,19 @@ def test_each_choice_shows_at_once_without_locking_and_is_kept(unlocked, choose)
     assert places.look() == Look(Theme.DARK, 150, "zh_CN")
 
 
+def test_with_large_text_the_detail_pane_stays_wide_enough_to_read(unlocked, choose):
+    choose("text_size", 150)
+    QApplication.activeModalWidget().close()
+    view = unlocked.view
+    page = view.show_page("profile")
+    view.workspace.show_memory.emit(view.workspace.api.browse.recall("marmalade", 1)[0].memory.id)
+    for width, is_beside in ((900, False), (1800, True), (900, False)):
+        unlocked.window.resize(width, 660)
+        unlocked.rest()
+        assert view.detail.width() >= 360
+        assert (view.detail.height() == page.height() and view.detail.x() > 0) == is_beside
+
+
 @pytest.mark.parametrize("spoilt", [Look(text_percent=0), Look(language="tlh"), Look("sepia"), 3])
 def test_a_look_that_is_not_known_costs_no_other_preference(path, spoilt):
     preferences.note_locked(path)

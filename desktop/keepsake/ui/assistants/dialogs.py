@@ -10,6 +10,7 @@ from keepsake.domain import launching
 from keepsake.domain.clients import Agent, Allowance
 from keepsake.domain.translation import _
 from keepsake.ui.kit.dialogs import Dialog
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import Problem, Tabs, button, column, label, row
 from keepsake.ui.kit.workspace import Workspace
 
@@ -68,7 +69,7 @@ class AllowanceDialog(Dialog):
                 spacing=10,
             )
         )
-        self.setMinimumWidth(460)
+        self.setMinimumWidth(scaled(460))
 
     def _follow_all(self, is_all: bool) -> None:
         for part in _PARTS:
@@ -114,7 +115,7 @@ class TokenDialog(Dialog):
         heading = label(self.windowTitle(), "heading")
         parts = (heading, self.hosts, self.where, self.text, label(once, "muted"), buttons)
         self.setLayout(column(*parts, margin=20, spacing=10))
-        self.resize(640, 540)
+        self.resize(scaled(640), 540)
         self._show()
 
     def _show(self) -> None:

@@ -11,6 +11,7 @@ from keepsake.domain.clients import Tool, Visit
 from keepsake.domain.translation import _
 from keepsake.text.words import shortened
 from keepsake.ui.kit.tasks import Refresher
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import time_text
 from keepsake.ui.kit.workspace import Workspace
 
@@ -26,7 +27,7 @@ class VisitList(QTreeWidget):
         self.setHeaderLabels([_("When"), _("What was done")])
         self.setAccessibleName(_("Other assistants"))
         self.setUniformRowHeights(True)
-        self.setColumnWidth(0, 190)
+        self.setColumnWidth(0, scaled(190))
         self.setProperty("roomy", True)
         self.itemExpanded.connect(self._load)
         self.itemClicked.connect(self._open)

@@ -13,6 +13,7 @@ from keepsake.domain.translation import _
 from keepsake.text.words import normalised
 from keepsake.ui.kit.dialogs import Dialog
 from keepsake.ui.kit.tasks import Tasks
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import Item, Problem, button, column, label, passphrase_field, row
 
 if TYPE_CHECKING:  # The unlock screen loads this module, and must not wait for a vault's records.
@@ -26,7 +27,7 @@ class StepDialog(Dialog):
 
     def __init__(self, tasks: Tasks, parent: QWidget | None, title: str) -> None:
         super().__init__(parent, title)
-        self.setMinimumWidth(520)
+        self.setMinimumWidth(scaled(520))
         self._tasks = tasks
         self._form = QWidget()
         self._progress = QProgressBar(minimum=0, maximum=0, textVisible=False)
@@ -129,7 +130,7 @@ class PassphraseDialog(StepDialog):
 class DeletionDialog(Dialog):
     def __init__(self, vault: Path, parent: QWidget) -> None:
         super().__init__(parent, _("Delete this vault"))
-        self.setMinimumWidth(520)
+        self.setMinimumWidth(scaled(520))
         request = _("To confirm, type its name: {name}").format(name=vault.stem)
         self.typed = QLineEdit()
         self.typed.setAccessibleName(request)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QDialog, QTextEdit, QWidget
 from keepsake.domain.translation import _
 from keepsake.ui.kit.dialogs import Dialog, choose_place
 from keepsake.ui.kit.tasks import Tasks
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import button, column, day_text, label, row
 
 
@@ -56,7 +57,7 @@ class RecoverySheetDialog(Dialog):
             button(_("Print…"), self._print, "primary"),
         )
         self.setLayout(column(self.preview, self.status, actions, margin=20))
-        self.resize(640, 640)
+        self.resize(scaled(640), 640)
 
     def save_pdf(self, path: Path) -> None:
         pdf = QBuffer()

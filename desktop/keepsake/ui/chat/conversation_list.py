@@ -133,7 +133,7 @@ class ConversationList(QFrame):
         dialog.setCancelButtonText(_("Cancel"))
         dialog.setTextValue(title)
         dialog.textValueSelected.connect(save)
-        dialog.resize(400, dialog.sizeHint().height())
+        dialog.resize(scaled(400), dialog.sizeHint().height())
         dialog.open()
 
     def forget_current(self) -> None:

@@ -14,7 +14,7 @@ from keepsake.text.words import shortened
 from keepsake.ui.chat.turn import given_text
 from keepsake.ui.kit.dialogs import Dialog
 from keepsake.ui.kit.tasks import Latest
-from keepsake.ui.kit.theme import colours
+from keepsake.ui.kit.theme import colours, scaled
 from keepsake.ui.kit.widgets import Tabs, button, column, label, row, tooltip
 from keepsake.ui.kit.workspace import Workspace
 
@@ -62,7 +62,7 @@ class PromptDialog(Dialog):
         self, workspace: Workspace, conversation: int, reply_id: int, parent: QWidget
     ) -> None:
         super().__init__(parent, _("What the model saw"))
-        self.resize(680, 520)
+        self.resize(scaled(680), 520)
         self._workspace = workspace
         self._read = partial(workspace.api.chat.prompt_of, conversation, reply_id)
         self._loads = Latest(workspace.tasks, self)

@@ -10,6 +10,7 @@ from keepsake.domain.browsing import LinkedFolder
 from keepsake.domain.translation import _
 from keepsake.ui.kit.dialogs import Dialog, choose_folder
 from keepsake.ui.kit.resuming import Resumable
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import button, column, label, row, time_text, typed_text
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.forms import text_field
@@ -47,7 +48,7 @@ class FoldersDialog(Dialog):
                 spacing=10,
             )
         )
-        self.resize(580, 340)
+        self.resize(scaled(580), 340)
         self._show([])
         self._load()
 

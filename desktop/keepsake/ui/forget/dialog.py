@@ -19,6 +19,7 @@ from keepsake.text.words import shortened
 from keepsake.ui.forget.listing import OFFERED, Group, Listing, groups_of
 from keepsake.ui.forget.sentences import SentencesDialog
 from keepsake.ui.kit.dialogs import Dialog
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import button, column, label, row
 from keepsake.ui.kit.workspace import Workspace
 
@@ -73,7 +74,7 @@ class ForgetDialog(Dialog):
                 spacing=10,
             )
         )
-        self.resize(680, 520)
+        self.resize(scaled(680), 520)
         self.topic.setVisible(self._by_topic)
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._typing.timeout.connect(self._look)

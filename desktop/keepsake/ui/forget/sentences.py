@@ -10,6 +10,7 @@ from keepsake.text.secrets import masked
 from keepsake.text.sentences import sentences
 from keepsake.text.spans import overlap
 from keepsake.ui.kit.dialogs import Dialog
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import button, column, label, row
 
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
@@ -37,7 +38,7 @@ class SentencesDialog(Dialog):
         buttons = row(None, button(_("Cancel"), self.reject), self.done_button)
         hint = label(_("The ticked sentences will go, and the others stay."), "muted")
         self.setLayout(column(hint, self.sentences, buttons, margin=20, spacing=10))
-        self.resize(560, 380)
+        self.resize(scaled(560), 380)
 
     @property
     def _ticked(self) -> tuple[Span, ...]:

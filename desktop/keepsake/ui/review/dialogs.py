@@ -15,6 +15,7 @@ from keepsake.text.exhibits import snippet
 from keepsake.text.words import shortened
 from keepsake.ui.kit.dialogs import Dialog, confirm
 from keepsake.ui.kit.resuming import Resumable
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import Problem, button, column, day_text, label, row
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.forms import Form, SubjectBox
@@ -79,7 +80,7 @@ class RepliesDialog(Dialog):
         )
         heading = label(message.format(title=title, count=len(replies)))
         self.setLayout(column(heading, self.replies, actions, margin=16, spacing=12))
-        self.resize(620, 360)
+        self.resize(scaled(620), 360)
 
     def _open_reply(self) -> None:
         self.accept()
@@ -140,7 +141,7 @@ class EditDialog(Resumable):
             hint = _("Correct the text.")
         actions = row(None, button(_("Cancel"), self.reject), self.save_button)
         self.setLayout(column(label(hint, "muted"), self.text, self.error, actions, margin=16))
-        self.resize(560, 200 if item.memory.value else 380)
+        self.resize(scaled(560), 200 if item.memory.value else 380)
 
     def _select(self, text: str, start: int, end: int) -> None:
         def position(offset: int) -> int:

@@ -13,6 +13,7 @@ from keepsake.domain.offers import Survey
 from keepsake.domain.translation import _
 from keepsake.ui.kit.dialogs import Dialog, confirm
 from keepsake.ui.kit.tasks import Latest
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import Problem, button, column, explained, label, row
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.settings.trial import TrialReport
@@ -176,5 +177,5 @@ class ModelSettingsPage(QWidget):
         setup.finished.connect(dialog.accept)
         dialog.setLayout(column(setup, margin=24))
         dialog.finished.connect(self._load)
-        dialog.resize(640, 580)
+        dialog.resize(scaled(640), 580)
         dialog.open()

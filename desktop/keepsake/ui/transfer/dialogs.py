@@ -11,6 +11,7 @@ from keepsake.domain.transfer import Tally
 from keepsake.domain.translation import _, plural
 from keepsake.ui.kit.dialogs import Dialog
 from keepsake.ui.kit.resuming import Resumable
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import Problem, button, column, label, row, typed_text
 from keepsake.ui.kit.workspace import Workspace
 from keepsake.ui.memory_list.forms import text_field
@@ -69,7 +70,7 @@ class PasteDialog(Resumable):
                 spacing=10,
             )
         )
-        self.resize(540, 380)
+        self.resize(scaled(540), 380)
 
     def _send(self) -> None:
         text, importer = typed_text(self.text), self._workspace.api.transfer
@@ -98,7 +99,7 @@ class ReportDialog(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget, report: Tally) -> None:
         super().__init__(parent, _("Import report"))
         self._workspace = workspace
-        self.setMinimumWidth(_WIDTH)
+        self.setMinimumWidth(scaled(_WIDTH))
         self.counts = label("\n".join(report.lines()))
         screening = label(
             _(

@@ -10,6 +10,7 @@ from keepsake.domain.errors import KeepsakeError
 from keepsake.domain.translation import _
 from keepsake.ui.chat.dictation import Dictation
 from keepsake.ui.chat.editor import Editor
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import Banner, button, column, row
 from keepsake.ui.kit.workspace import Workspace
 
@@ -33,7 +34,7 @@ class CaptureBox(QWidget):
         self.save_button = button(_("Save"), self._save, "primary")
         actions = row(self.dictation, None, self.save_button)
         self.setLayout(column(self.notice, self.editor, actions, margin=12))
-        self.setMinimumWidth(_WIDTH)
+        self.setMinimumWidth(scaled(_WIDTH))
         self.editor.submitted.connect(self._save)
         self.editor.escaped.connect(self.hide)
         self.dictation.heard.connect(self.editor.add_own_words)

@@ -11,6 +11,7 @@ from keepsake.api import places
 from keepsake.domain.translation import _
 from keepsake.ui.kit.dialogs import Dialog
 from keepsake.ui.kit.tasks import Tasks
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import button, column, label, row
 from keepsake.ui.window.navigation import page_titles
 
@@ -136,7 +137,7 @@ class AboutDialog(Dialog):
                 spacing=10,
             )
         )
-        self.resize(680, 520)
+        self.resize(scaled(680), 520)
         tasks = Tasks(self)
         self.finished.connect(tasks.stop_accepting)
         tasks.run(self, distribution.licence_notices, self.notices.setPlainText)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar, cast
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from keepsake.api.client import Client
@@ -50,7 +50,7 @@ _PAGES: dict[str, Callable[[Workspace], QWidget]] = {
     "activity": ActivityPage,
     "finishing": Finishing,
 }
-_DETAIL_WIDTH = 330
+_DETAIL_WIDTH, _LEAST_DETAIL_WIDTH = 330, 240
 
 
 class VaultView(QWidget):
@@ -122,6 +122,11 @@ class VaultView(QWidget):
             self.detail.dismiss()
         else:
             super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.detail.isVisible() and self._splitter.orientation() != self._orientation():
+            self._place_detail()
 
     def open_settings(self, page: str = "models") -> SettingsDialog:
         dialog = self.findChild(SettingsDialog)
@@ -197,8 +202,21 @@ class VaultView(QWidget):
         self.detail.show_memory(memory_id)
         if self.detail.isHidden():
             self.detail.show()
-            width = scaled(_DETAIL_WIDTH)
-            self._splitter.setSizes([self._splitter.width() - width, width])
+            self._place_detail()
+
+    def _orientation(self) -> Qt.Orientation:
+        """With large text in a small window, the pane has no room beside the page."""
+        room = self._splitter.width() - self._pages.minimumSizeHint().width()
+        fits = room >= scaled(_LEAST_DETAIL_WIDTH)
+        return Qt.Orientation.Horizontal if fits else Qt.Orientation.Vertical
+
+    def _place_detail(self) -> None:
+        self._splitter.setOrientation(self._orientation())
+        if self._splitter.orientation() == Qt.Orientation.Horizontal:
+            whole, share = self._splitter.width(), scaled(_DETAIL_WIDTH)
+        else:
+            whole, share = self._splitter.height(), self._splitter.height() // 2
+        self._splitter.setSizes([whole - share, share])
 
     def _show_in_context(self, memory_id: int) -> None:
         def show(memory: StoredMemory) -> None:
