@@ -21,4 +21,6 @@ def read(text, pasted=()):
         at=SUNDAY,
         pasted=pasted,
     )
-    return Lesson(load_embedder(DEFAULT_EMBEDDER), message, Background(USER, [], [], [])).claims()
+    return Lesson(
+        load_embedder(DEFAULT_EMBEDDER), message, Background(USER, [], [], [], [])
+    ).claims()

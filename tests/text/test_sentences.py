@@ -47,6 +47,12 @@ def test_a_question_may_end_in_other_marks(sentence):
     assert not asks(f"{sentence} Yes.")
 
 
+def test_a_question_that_is_typed_with_no_mark_is_known_by_its_opening():
+    assert all(map(asks, ["when is the MOT due", "whats on friday", "how much did it cost"]))
+    told = ["What did it was the rain.", "when I was ten we moved", "did the shopping", "how odd"]
+    assert not any(map(asks, told))
+
+
 def test_each_thing_asked_is_found():
     text = "I lost it. Where is the key, and who has the spare? Is it safe?"
     assert questions_in(text) == ["Where is the key", "who has the spare?", "Is it safe?"]

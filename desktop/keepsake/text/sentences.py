@@ -58,7 +58,9 @@ def split_sentences(text: str) -> list[str]:
 
 
 def asks(sentence: str) -> bool:
-    return sentence.rstrip("!\"'”’」』)） \n").endswith(("?", "？"))
+    """By its mark, or if it was typed with none, by how it opens."""
+    bare = sentence.rstrip("!\"'”’」』)） \n")
+    return bare.endswith(("?", "？")) or (bare[-1:].isalnum() and bool(cue("asking").match(bare)))
 
 
 def questions_in(text: str) -> list[str]:

@@ -1,9 +1,11 @@
 """One message with all that bears on it, and the claims that come of reading it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from keepsake.domain.errors import UnavailableError
 from keepsake.domain.memories import (
     Kind,
     Span,
@@ -15,13 +17,14 @@ from keepsake.domain.memories import (
 from keepsake.domain.models import Embedder
 from keepsake.domain.people import USER, Person
 from keepsake.memory.learning import grounding, permission, reading, requests, rules, verifier
-from keepsake.memory.learning.cast import Cast
+from keepsake.memory.learning.cast import Cast, Mention
 from keepsake.memory.learning.claim import Certainty, Claim, Proposal, Reader, Stance
 from keepsake.memory.learning.reading import Note
 from keepsake.memory.learning.scene import Scene, Turn, readable
 from keepsake.memory.profile import people, subjects
-from keepsake.text import slots
+from keepsake.text import medicines, slots
 from keepsake.text.authorship import BLANK, in_role_play, own_words
+from keepsake.text.excerpts import leaning_word
 from keepsake.text.first_person import in_first_person
 from keepsake.text.spans import blanked, overlap
 from keepsake.text.terms import content_stems, content_words
@@ -35,6 +38,7 @@ ROLE_PLAY_TURNS = 60  # How long a game is taken to last if the user never calls
 _TURNS_READ, _PEOPLE_SHOWN = 4, 2
 _MOST_KNOWN, _MOST_SEARCHED = 6, 24
 """Facts that the model is shown, each of which costs it a second, and facts to choose them from."""
+_MOST_MEDICINES = 200
 _RELATED = 0.15  # The cosine of a fact and a message that may have something to do with it.
 
 
@@ -47,6 +51,8 @@ class Background:
     people: list[Person]
     taught: list[StoredMemory]
     """The facts that this message has given so far."""
+    patients: list[Person]
+    """Those whose medicine it names, and whom its "he" or "she" means if nobody else fits."""
 
     @classmethod
     def of(cls, tx: Transaction, message: StoredMemory) -> "Background | None":
@@ -59,7 +65,10 @@ class Background:
         turns = facts.turns_before(tx, message, ROLE_PLAY_TURNS)
         said = [message.text[:LONGEST_READ], *(t.text[:400] for t in turns[-_TURNS_READ:])]
         taught = [m for m in lineage.derived_from(tx, [message.id]) if m.kind == Kind.SLOT]
-        return cls(me, turns, people.in_text(tx, " ".join(said), me.subject), taught)
+        named = _facts_named(tx, [], said[0]) if leaning_word(said[0]) else []
+        others = dict.fromkeys(f.subject for f in named if f.subject and f.subject != me.subject)
+        patients = [people.called(tx, subject) for subject in others] if len(others) == 1 else []
+        return cls(me, turns, people.in_text(tx, " ".join(said), me.subject), taught, patients)
 
 
 class Lesson:
@@ -90,6 +99,8 @@ class Lesson:
     def scene(self) -> Scene:
         turns = [Turn.before(self.message, turn) for turn in self.background.turns[-_TURNS_READ:]]
         cast = Cast(self._embedder, self.background.me, self.background.people)
+        for patient in self.background.patients:
+            cast.note(patient)
         return Scene(self._embedder, self._own, self.message.at.date(), cast, turns)
 
     def known(self, database: Database) -> list[StoredMemory]:
@@ -106,7 +117,8 @@ class Lesson:
         bearing = {}
         for fact, closeness in zip(found, (vectors[1:] * vectors[0]).sum(axis=1), strict=True):
             names = " ".join([fact.value or "", *slots.describe(fact.slot or "").general])
-            bearing[fact.id] = closeness + bool(said & content_stems(names)) + (fact in lately) / 2
+            named = said & content_stems(names) or medicines.spoken_of(self._own, fact.value or "")
+            bearing[fact.id] = closeness + bool(named) + (fact in lately) / 2
         related = [
             fact
             for fact in found
@@ -121,11 +133,9 @@ class Lesson:
         turns = [turn.id for turn in self.background.turns[-_TURNS_READ:]]
         about = dict.fromkeys(p.subject for p in (*cast.recent[::-1][:_PEOPLE_SHOWN], cast.me))
         others = [fact for each in about for fact in facts.core_facts(tx, _MOST_SEARCHED, each)]
-        if said := content_words(self._own):
-            # A carer says "the warfarin" and not whose it is.
-            named = facts.with_any_word(tx, about, "medication", said, _MOST_SEARCHED)
-            near = [fact for fact in named if fact.subject in about]
-            others += near if any(fact.slot == "medication" for fact in near) else named
+        named = _facts_named(tx, about, self._own)
+        near = [fact for fact in named if fact.subject in about]
+        others += near if any(fact.slot == "medication" for fact in near) else named
         lately, others = (
             [
                 fact
@@ -147,6 +157,7 @@ class Lesson:
     ) -> list[Claim]:
         """Of the readers that need no model, and of `more`."""
         found = verifier.verify(self.scene, [*rules.proposals(self.scene, known), *more])
+        found = list(self._by_everyday_names(found, known))
         for request in self._requests:
             found = self._with(request, found)
         if self._is_saved:  # It was reworded to be read, so its quote is the whole of it.
@@ -161,6 +172,20 @@ class Lesson:
             if fact.state == State.ACTIVE and not slots.describe(fact.slot or "").tie
         ]
         return list(grounding.proposals(notes, self.scene, (), Reader.EARLIER))
+
+    def _by_everyday_names(
+        self, found: list[Claim], known: Sequence[StoredMemory]
+    ) -> Iterator[Claim]:
+        """ "The statin" is no new medicine. If it may be either of two, the user is asked."""
+        for claim in found:
+            said = claim.span.of(self._own)
+            meant = [fact for fact in known if medicines.spoken_of(said, fact.value or "")]
+            if claim.slot != "medication" or not meant:
+                yield claim
+            elif medicines.spoken_of(said, claim.value) and meant[1:]:
+                yield replace(claim, certainty=Certainty.DOUBTFUL)
+            elif not medicines.any_in(claim.value):
+                yield claim
 
     def _with(self, request: Claim, found: list[Claim]) -> list[Claim]:
         """What follows "remember that" is kept as facts where they say it all, else as a note."""
@@ -183,3 +208,22 @@ class Lesson:
         outside = [claim for claim in found if claim.span != request.span]
         whole = complete and BLANK not in request.span.of(self._own)
         return [*outside, *inside, *([] if whole else [request])]
+
+
+def _facts_named(tx: Transaction, subjects: Iterable[str], text: str) -> list[StoredMemory]:
+    """Of these subjects, and anyone's medicine: a carer says "the warfarin", not whose it is."""
+    found = facts.with_any_word(tx, subjects, "medication", content_words(text), _MOST_SEARCHED)
+    every = facts.current_in(tx, "medication", _MOST_MEDICINES) if medicines.any_in(text) else []
+    return found + [fact for fact in every if medicines.spoken_of(text, fact.value or "")]
+
+
+def traced(
+    database: Database, embedder: Embedder, message: StoredMemory, pronoun: Span
+) -> Mention | None:
+    """Whom a message's "he" or "she" means. None if that cannot be told."""
+    with suppress(UnavailableError):
+        if background := database.read(Background.of, message):
+            scene = Lesson(embedder, message, background).scene
+            mentions = (mention for clause in scene.clauses for mention in clause.mentions)
+            return next((m for m in mentions if m.person and m.span.start == pronoun.start), None)
+    return None

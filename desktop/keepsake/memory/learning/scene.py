@@ -11,6 +11,7 @@ from keepsake.domain.people import USER, Person
 from keepsake.memory.learning import judges, tagger
 from keepsake.memory.learning.cast import Cast, Mention
 from keepsake.memory.learning.grammar import Language, grammar_of
+from keepsake.text import medicines
 from keepsake.text.authorship import own_words
 from keepsake.text.clauses import clauses
 from keepsake.text.sentences import questions_in, sentences
@@ -71,9 +72,10 @@ class Scene:
         return next((clause for clause in self.clauses if overlap(clause.span, span)), None)
 
     def naming(self, value: str) -> Span | None:
-        """The first word that `value` has too."""
+        """The first word that `value` has too, or else its medicine's everyday name."""
         wanted = content_stems(value)
-        return next((w for w in self.tagged.spans if wanted & content_stems(w.of(self.text))), None)
+        same = (word for word in self.tagged.spans if wanted & content_stems(word.of(self.text)))
+        return next(same, None) or medicines.spoken_of(self.text, value)
 
     def lasting(self, clause: Clause) -> float:
         return self._kinds[clause.span][judges.LASTING]
@@ -84,8 +86,10 @@ class Scene:
     def ends(self, fact: str, sentence: Span) -> float:
         """The tagger's chance that the sentence shows the fact to be over."""
         if (fact, sentence) not in self._endings:
-            chance = tagger.chance_of_ending(self.embedder, fact, sentence.of(self.text))
-            self._endings[fact, sentence] = chance
+            said = sentence.of(self.text)
+            called = medicines.spoken_of(said, fact)
+            shown = f"{fact.partition(': ')[0]}: {called.of(said)}" if called else fact
+            self._endings[fact, sentence] = tagger.chance_of_ending(self.embedder, shown, said)
         return self._endings[fact, sentence]
 
     def has(self, cue: str) -> bool:

@@ -119,9 +119,8 @@ def may_be_for_now(scene: Scene, slot: str, clause: Clause) -> bool:
     if scene.has("no_longer") or corrects(scene):
         return False
     described = slots.describe(slot)
-    if not (described.tie or described.topic) and clause.language.word("mislaid").search(
-        scene.text, *clause.span
-    ):
+    is_a_thing = slot == "medication" or not (described.tie or described.topic)
+    if is_a_thing and clause.language.word("mislaid").search(scene.text, *clause.span):
         return True
     worded = has_ending(scene, clause, clause.span) or ends_the_topic(scene)
     return slot == "home" or (slot == "medication" and not worded)

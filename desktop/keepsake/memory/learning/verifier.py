@@ -14,7 +14,7 @@ from keepsake.memory.learning.claim import Certainty, Claim, Proposal, Reader, S
 from keepsake.memory.learning.filing import FITS, Filed
 from keepsake.memory.learning.scene import Clause, Scene
 from keepsake.memory.learning.tagger import LABELS, Tag
-from keepsake.text import slots
+from keepsake.text import medicines, slots
 from keepsake.text.authorship import BLANK
 from keepsake.text.sentences import asks
 from keepsake.text.spans import overlap
@@ -205,7 +205,7 @@ def _odds_of_ending(scene: Scene, proposal: Proposal, clause: Clause, tag: Tag) 
     if not has_word and proposal.reader != Reader.MODEL:
         odds -= _WORDLESS
     names = content_stems(" ".join([value, *slots.describe(slot).general]))
-    if names.isdisjoint(content_stems(said)):
+    if names.isdisjoint(content_stems(said)) and not medicines.spoken_of(said, value):
         # Where there can be many, a new one ends none: "we got a cat too".
         lately = not names.isdisjoint(content_stems(" ".join(turn.text for turn in scene.turns)))
         is_short = len(words(scene.text)) <= 2 * _FEW_WORDS

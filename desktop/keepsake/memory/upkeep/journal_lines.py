@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
-from keepsake.domain.errors import UnavailableError
 from keepsake.domain.memories import Span, StoredMemory
 from keepsake.domain.models import ChatModel, Embedder
 from keepsake.domain.translation import _
 from keepsake.domain.work import Cancellation
 from keepsake.memory.learning.grammar import grammar_of
-from keepsake.memory.learning.lesson import Background, Lesson
+from keepsake.memory.learning.lesson import traced
 from keepsake.memory.profile import people
 from keepsake.memory.upkeep.summaries import ask_model, supported_sentences
 from keepsake.models.json_reply import first_object
@@ -73,24 +71,15 @@ class Writer:
         pronoun = leaning_word(said)
         if pronoun is None:
             return line.text, []
-        background = self._database.read(Background.of, line.message)
-        with suppress(UnavailableError):
-            scene = (
-                self._embedder
-                and background
-                and Lesson(self._embedder, line.message, background).scene
-            )
-            for mention in (
-                (m for clause in scene.clauses for m in clause.mentions) if scene else ()
-            ):
-                person = mention.person
-                if person and mention.span.start == shifted(pronoun, line.span.start).start:
-                    name, word = person.name or person.subject, pronoun.of(said)
-                    plain = mention.acts and len(word) == len(word.rstrip("s"))
-                    text = said[: pronoun.start] + (name if plain else f"{word} ({name})")
-                    ties = self._database.read(people.ties_of, person)
-                    return " ".join((text + said[pronoun.end :]).split()), [tie.id for tie in ties]
-        return "", []
+        place = shifted(pronoun, line.span.start)
+        mention = self._embedder and traced(self._database, self._embedder, line.message, place)
+        if not (mention and (person := mention.person)):
+            return "", []
+        name, word = person.name or person.subject, pronoun.of(said)
+        plain = mention.acts and len(word) == len(word.rstrip("s"))
+        text = said[: pronoun.start] + (name if plain else f"{word} ({name})")
+        ties = self._database.read(people.ties_of, person)
+        return " ".join((text + said[pronoun.end :]).split()), [tie.id for tie in ties]
 
     def _reworded(self, texts: list[str], cancel: Cancellation) -> list[str]:
         """One by one, so that no sentence can take its subject from another."""

@@ -61,6 +61,16 @@ def with_any_word(
     )
 
 
+def current_in(tx: Transaction, slot: str, limit: int) -> list[StoredMemory]:
+    """Whoever's they are, newest first."""
+    return memories.select(
+        tx,
+        """INDEXED BY facts_by_subject WHERE subject IS NOT NULL AND slot = ? AND state = 'active'
+            ORDER BY at DESC LIMIT ?""",
+        [slot, limit],
+    )
+
+
 def expired(tx: Transaction, today: date) -> list[StoredMemory]:
     return memories.select(
         tx,
