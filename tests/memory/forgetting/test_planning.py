@@ -249,6 +249,16 @@ def test_everything_about_someone(scene, forgetting):
     assert forgetting.preview(Choice(topic="?! ")) == Plan()
 
 
+def test_an_event_does_not_outlast_its_title(scene, forgetting):
+    when = {"schedule": '{"day": "2026-09-05"}', "container_id": scene.conversation().id}
+    scene.add(Kind.PASSAGE, "Dinner with Odile\nWhen: Saturday 2026-09-05", **when)
+    scene.add(Kind.PASSAGE, "Choir\nWhen: Saturday 2026-09-05\nOdile has the key.", **when)
+
+    forgetting.forget_undoably(Choice(topic="odile"), by=scene)
+
+    assert scene.texts() == ["Choir\nWhen: Saturday 2026-09-05"]
+
+
 def test_about_finds_the_fact_that_a_sentence_states(scene, forgetting):
     home = scene.fact("home", "Ghent", edited=True)
     [removal] = forgetting.preview(Choice(topic="I live in Ghent")).removals

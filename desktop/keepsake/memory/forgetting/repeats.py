@@ -249,6 +249,7 @@ def _names_of(conversation: Container) -> str:
 
 
 def removal_of(memory: StoredMemory, part: Part, cuts: Iterable[Span]) -> Removal:
-    """These sentences of the memory, or all of it if they leave no word."""
+    """These sentences of the memory, or all of it if they leave no word, or an event no title."""
     ordered = tuple(sorted(set(cuts)))
-    return Removal(memory, part, ordered if has_words(without(memory.text, ordered)) else ())
+    needed = memory.text.partition("\n")[0] if memory.schedule else memory.text
+    return Removal(memory, part, ordered if has_words(without(needed, ordered)) else ())
