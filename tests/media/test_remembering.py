@@ -191,9 +191,9 @@ def test_a_model_unloads_when_idle(vault, bring, monkeypatch):
     vault.settle()
 
     deadline = time.monotonic() + 30
-    while senses.TEXT.is_loaded and time.monotonic() < deadline:
+    while senses.TEXT._helper and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert not senses.TEXT.is_loaded
+    assert not senses.TEXT._helper
 
 
 def test_forgetting_one_page_takes_the_scan_and_undo_brings_it_back(vault, parts, bring):

@@ -37,10 +37,6 @@ class Resident:
         self._timer: threading.Timer | None = None
         self._holds = ""
 
-    @property
-    def is_loaded(self) -> bool:
-        return self._helper is not None
-
     def ask(
         self, key: str, data: Callable[[], bytes], cancel: Cancellation, **request: Any
     ) -> dict[str, Any]:

@@ -26,7 +26,7 @@ class ChatDriver:
 
     @property
     def texts(self):
-        return [view.body.shown_text() for view in self.views]
+        return [shown_text(view.body) for view in self.views]
 
     @property
     def problem(self):
@@ -55,13 +55,13 @@ class ChatDriver:
     def wait_for_words(self):
         """Until the reply that is being written shows something."""
         transcript = self.page.transcript
-        self.wait_until(lambda: bool(transcript.live and transcript.live.body.shown_text()))
+        self.wait_until(lambda: bool(transcript.live and shown_text(transcript.live.body)))
 
     def wait_for_reply(self):
         """The text of the reply once it has ended and is drawn, or "" if there is none."""
         self.wait_until(lambda: not self.page.session.busy and not self.page.transcript.loading)
         last = self.views[-1:]
-        return last[0].body.shown_text() if last and last[0].is_reply else ""
+        return shown_text(last[0].body) if last and last[0].is_reply else ""
 
     def ask(self, text):
         self.send(text)
@@ -75,3 +75,8 @@ class ChatDriver:
     def wait_until(self, condition):
         self.qtbot.waitUntil(condition, timeout=self.timeout)
         QGuiApplication.processEvents()  # A widget added to a layout is shown one turn later.
+
+
+def shown_text(view):
+    """Of Markdown, as it is drawn."""
+    return "\n".join(piece.toPlainText() for piece in view._pieces)

@@ -6,6 +6,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMessageBox, QTextBrowser
 
 from keepsake.ui.kit.markdown import PIECE_CHARACTERS, MarkdownView, split, to_html
+from tests.ui.chat.driver import shown_text
 
 fragments = st.sampled_from(["word ", "\n", "\n\n", "```py\n", "```\n", "- item\n", "字"])
 texts = st.lists(st.tuples(fragments, st.integers(1, 900)), max_size=10).map(
@@ -62,8 +63,8 @@ def test_a_growing_text_is_drawn_as_it_would_be_at_once(qtbot):
         grown.set_text(text[:end])
     whole.set_text(text)
     qtbot.waitUntil(lambda: not (grown.drawing or whole.drawing))
-    assert grown.shown_text().split() == whole.shown_text().split()
-    assert (grown.shown_text().count("*a*"), grown.shown_text().count("*words*")) == (500, 0)
+    assert shown_text(grown).split() == shown_text(whole).split()
+    assert (shown_text(grown).count("*a*"), shown_text(grown).count("*words*")) == (500, 0)
 
 
 def test_a_long_code_block_stays_code_in_every_piece():

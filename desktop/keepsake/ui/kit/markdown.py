@@ -70,9 +70,6 @@ class MarkdownView(QWidget):
     def text(self) -> str:
         return self._text
 
-    def shown_text(self) -> str:
-        return "\n".join(piece.toPlainText() for piece in self._pieces)
-
     def set_text(self, text: str) -> None:
         if text != self._text:
             # A reply only grows, so the pieces that are finished need not be cut again.
