@@ -71,8 +71,8 @@ def _deb(version: str) -> Path:
     require("chmod", "-R", "u+w,go=rX,a-s", root, otherwise=f"Check that you own {root}.")
 
     package = DIST / f"keepsake_{version}_{architecture}.deb"
-    # Much of it is the embedder's weights, which no slower setting would shrink.
-    command = ("dpkg-deb", "--root-owner-group", "-Zzstd", "-z9", "--build", root, package)
+    # At a quicker level, the package is over its limit.
+    command = ("dpkg-deb", "--root-owner-group", "-Zzstd", "-z17", "--build", root, package)
     require(*command, otherwise="dpkg-deb failed. It must be version 1.21.18 or newer.")
     if package.stat().st_size > _DEB_LIMIT_BYTES:
         raise SetupError(f"{package} is over 800 MB. Leave out more in release/contents.py.")

@@ -2,9 +2,10 @@
 
     sudo .venv/bin/python -m tests.installers.acceptance [--base FOLDER]
 
-Run it after `bootstrap.py package` and `bootstrap.py setup --starter`. It needs debootstrap,
-iproute2, xvfb, xdotool and imagemagick. The Debian is a chroot, so it has no Python and cannot see
-the checkout. `--base` keeps a bare one for the next run. Screenshots go to build/acceptance/.
+Run it after `bootstrap.py package` and `bootstrap.py setup --starter --speech`. It needs
+debootstrap, iproute2, xvfb, xdotool and imagemagick. The Debian is a chroot, so it has no Python
+and cannot see the checkout. `--base` keeps a bare one for the next run. Screenshots go to
+build/acceptance/.
 """
 
 import argparse
@@ -19,9 +20,13 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import anyio
 import docx
 import psutil
+from mcp import Client, StdioServerParameters
 
+from keepsake.domain.media import Sense
+from keepsake.models.hub import cached_folder
 from tests.models.processes import all_ended
 from tests.real_ollama import real_program, starter_file
 
@@ -31,6 +36,7 @@ USER, HOME = "1000:1000", "/home/newcomer"
 PASSPHRASE = "seven herons wade at dusk"
 FACT, QUESTION, ANSWER = "My cat is called Biscuit.", "What is my cat called?", "Biscuit"
 PATH = "PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
+UNLOCKING = ("env", f"KEEPSAKE_PASSPHRASE={PASSPHRASE}", "keepsake")
 QUIET_SECONDS = 4
 PDF = """%PDF-1.4
 1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
@@ -69,12 +75,15 @@ class Computer:
         environment = ("env", "-i", PATH, "DEBIAN_FRONTEND=noninteractive")
         run("chroot", self.root, *environment, *command, stdout=subprocess.DEVNULL)
 
-    def as_user(self, *command, **options):
+    def users_command(self, *command):
         environment = ("env", "-i", f"--chdir={HOME}", PATH, f"HOME={HOME}", "LANG=C.UTF-8")
-        return run("chroot", f"--userspec={USER}", self.root, *environment, *command, **options)
+        return ["chroot", f"--userspec={USER}", str(self.root), *environment, *command]
 
-    def keepsake(self, *arguments):
-        self.as_user("env", f"KEEPSAKE_PASSPHRASE={PASSPHRASE}", "keepsake", *arguments)
+    def as_user(self, *command, **options):
+        return run(*self.users_command(*command), **options)
+
+    def keepsake(self, *arguments, **options):
+        return self.as_user(*UNLOCKING, *arguments, **options)
 
     def memories(self, kind):
         self.keepsake("export", f"{kind}.json")
@@ -128,6 +137,9 @@ def prepare(computer, base):
     shutil.copytree(real_program()[0].resolve().parents[1], computer.root / "opt/ollama", True)
     (computer.root / "usr/local/bin/ollama").symlink_to("/opt/ollama/bin/ollama")
     shutil.copyfile(starter_file(), computer.home / "starter.gguf")
+    speech = cached_folder(Sense.SPEECH).parents[1]
+    shutil.copytree(speech, computer.home / ".cache/huggingface/hub" / speech.name)
+    computer.as_root("chown", "--recursive", USER, f"{HOME}/.cache")
     shutil.copyfile(built("*.tar.gz"), computer.home / "portable.tar.gz")
 
 
@@ -140,6 +152,8 @@ def try_offline(computer):
     try:
         try_window(computer)
         try_documents(computer)
+        try_media(computer)
+        try_assistant(computer)
         try_removal(computer)
         try_portable(computer)
     finally:
@@ -185,6 +199,35 @@ def try_documents(computer):
     passages = " ".join(memory["text"] for memory in computer.memories("passage"))
     assert all(word in passages for word in ("lease", "boiler", "Dentist", "tram")), passages
     print("ok  documents were imported")
+
+
+def try_media(computer):
+    for name in ("label.heic", "thursday.m4a"):
+        shutil.copyfile(CHECKOUT / "tests/media" / name, computer.home / name)
+    computer.keepsake("import", "label.heic", "thursday.m4a")
+    passages = " ".join(memory["text"] for memory in computer.memories("passage")).lower()
+    assert all(word in passages for word in ("bisoprolol", "thursday")), passages
+    print("ok  a photo was read, and a recording heard")
+
+
+def try_assistant(computer):
+    async def profile(server):
+        variables = [f"{name}={value}" for name, value in server["env"].items()]
+        program, *words = computer.users_command("env", *variables, server["command"])
+        started = StdioServerParameters(command=program, args=words + server["args"])
+        async with Client(started) as client:
+            return str((await client.call_tool("get_profile", {})).content)
+
+    settings = computer.keepsake("connect", "Helper", stdout=subprocess.PIPE).stdout
+    serve = computer.users_command(*UNLOCKING, "serve")
+    with subprocess.Popen(serve) as host:
+        try:
+            computer.wait_until_idle()
+            given = anyio.run(profile, json.loads(settings)["mcpServers"]["keepsake"])
+        finally:
+            host.terminate()
+    assert ANSWER in given, given
+    print("ok  another assistant read the profile")
 
 
 def try_removal(computer):
