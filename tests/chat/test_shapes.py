@@ -167,8 +167,8 @@ def test_next_week_has_whole_entries_with_their_dates(tell, ask, vault, tmp_path
     import_note(vault, tmp_path / "diary.ics", f"BEGIN:VCALENDAR\n{event}\nEND:VCALENDAR")
     assert ask("what's on next week?").partition("My agenda")[2].splitlines()[1:4] == [
         '- Tuesday 11 Aug 2026 10:30: "dad has cardiology next Tuesday at 10.30"',
-        '- Thursday 13 Aug 2026: "Choir" (diary.ics)',
-        '- Friday 14 Aug 2026: "and Rory\'s got the orthodontist on the 14th"',
+        '- Thursday 13 Aug 2026, no set time: "Choir" (diary.ics)',
+        '- Friday 14 Aug 2026, no set time: "and Rory\'s got the orthodontist on the 14th"',
     ]
 
 
@@ -255,3 +255,80 @@ def test_a_kept_answer_is_given_again_and_goes_with_its_source(tell, ask, client
     assert "I kept this answer" in ask("Where is my stopcock again?")
     vault.forget([said.id])
     assert client.browse.memories([kept]) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "confirmed"),
+    [
+        (
+            "remind me every friday at 8am to put the bins out",
+            "agenda for Friday 14 Aug 2026 08:00",
+        ),
+        ("Can you remind me tomorrow to buy a cake?", "agenda for Monday 10 Aug 2026."),
+        ("ive got the optician next wednesday at 3pm", "agenda for Wednesday 12 Aug 2026 15:00"),
+        ("I need to descale the kettle.", "on my to-do list"),
+    ],
+)
+def test_the_model_is_told_what_a_message_put_on_the_agenda(tell, ask, client, said, confirmed):
+    tell((30, "I'm allergic to walnuts."))
+    given = ask(said)
+    assert confirmed in given
+    assert "Keep me safe" not in given
+    assert last_turn(client).table is None
+
+
+def test_news_comes_without_the_notes_that_a_small_model_would_recite(tell, ask):
+    tell(*VET, (10, "I went to a pottery class."), (5, "My boiler is making a noise."))
+    given = ask("my brother finally sold his narrowboat")
+    assert given.endswith("in a sentence or two.)")
+    assert "Notes from memory" not in given
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I adopted a lurcher. What should I feed her?",
+        "Remind me at 6pm to call Tom. And write me a limerick about him.",
+        "Remind me what a gerund is",
+    ],
+)
+def test_a_message_that_asks_for_something_is_not_cut_short(ask, said):
+    assert "a sentence or two" not in ask(said)
+
+
+def test_a_pronoun_in_a_question_leads_to_its_person(tell, ask):
+    tell((40, "My dad Anton takes apixaban 5mg."), (39, "My brother Piet takes sertraline."), *VET)
+    ask("drove dad to the Lidl", conversation="today")
+    given = ask("tell me all about him", conversation="today")
+    assert "Anton's medication: apixaban 5mg" in given
+    assert "\ntell me all about him\n" in given
+
+
+def test_a_repeating_entry_is_listed_once_unless_days_are_named(tell, ask):
+    tell((1, "Remind me every Tuesday to water the ferns."))
+    assert ask("What have I got coming up?").count("water the ferns") == 1
+    assert ask("What is on in the next three weeks?").count("water the ferns") == 3
+
+
+def test_a_document_that_is_asked_for_by_name_is_not_cut_down_to_its_name(vault, ask, tmp_path):
+    filler = "We thank you for your custom, and hope to serve you again before long. " * 4
+    letter = f"Roofing estimate\n\nDear Sir,\n\n{filler}\nThe work comes to £2,140 with tax."
+    import_note(vault, tmp_path / "Roofing estimate.txt", letter)
+    assert "£2,140" in ask("how much was the roofing estimate?")
+
+
+def test_a_second_question_about_the_same_things_keeps_the_table(tell, ask):
+    tell((50, "Took on Kestrel Books as a client, at £30 an hour."), *VET)
+    given = ask("Which clients have I taken on, and what do they pay?", "Kestrel")
+    assert "What I have said about it" in given
+    assert given.endswith("from the notes that bear on it.)")
+
+
+def test_an_entry_is_given_with_its_end_or_as_having_no_time(vault, tell, ask, tmp_path):
+    event = "UID:1\nSUMMARY:Audit\nDTSTART:20260810T140000\nDTEND:20260810T160000"
+    calendar = f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{event}\nEND:VEVENT\nEND:VCALENDAR"
+    import_note(vault, tmp_path / "work.ics", calendar)
+    tell((0, "The sofa is being delivered on Tuesday."))
+    given = ask("What is on next week?")
+    assert "Monday 10 Aug 2026 14:00–16:00" in given
+    assert "Tuesday 11 Aug 2026, no set time" in given

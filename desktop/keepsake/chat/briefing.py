@@ -12,7 +12,7 @@ from keepsake.chat.prompt import request_in
 from keepsake.chat.retrieval import LEAST_SHARE, Gathering, interleaved, relevant
 from keepsake.chat.shapes import sifting
 from keepsake.chat.shapes.filling import Filling
-from keepsake.domain.chat import Shape
+from keepsake.domain.chat import Shape, is_stored
 from keepsake.domain.media import Medium
 from keepsake.domain.memories import (
     Container,
@@ -23,8 +23,10 @@ from keepsake.domain.memories import (
 )
 from keepsake.domain.models import ChatRequest, Embedder
 from keepsake.domain.translation import _
+from keepsake.memory.learning import lesson
 from keepsake.memory.pipeline import store_document
 from keepsake.memory.recall.service import Recall
+from keepsake.text.excerpts import leaning_word
 from keepsake.text.languages import has_cue
 from keepsake.text.sentences import asks, questions_in, split_sentences
 from keepsake.vault.database import Database
@@ -55,7 +57,7 @@ class Briefing:
         self._recall = recall
         self._conversation = conversation
         self._message = message
-        self._question = request_in(message.text)
+        self._question = _with_whom_it_means(database, embedder, message)
         self.window = Window(database, conversation, budget, message)
         self.gathering = Gathering(database, recall, self.window)
         self._filling = Filling(database, recall, embedder, self.window, self._question)
@@ -97,9 +99,13 @@ class Briefing:
         attached, earlier = self._database.read(self._documents)
         room = window.budget.reading if attached or drafted else window.budget.recall
         window.make_room(room)  # First, so that the turns which leave can be found.
-        hits = [self.gathering.hits(query) for query in (*_parts(question), *drafted)]
-        if not attached and len(hits) == len(drafted) + 1:  # One table cannot answer two things.
+        parts = _parts(question)
+        hits = [self.gathering.hits(query) for query in (*parts, *drafted)]
+        # One table cannot answer on two subjects, but "and what do they cost?" keeps to the first.
+        if not attached and all(has_cue("pointing", part) for part in parts[2:]):
             room, hits[0] = self._make_table(room, hits[0])
+            if self.table:
+                del hits[1 : len(parts)]
         room = window.make_room(room)
         rankings = list(map(relevant, hits))
         found = [
@@ -165,7 +171,9 @@ class Briefing:
         before = window.free()
         window.show(table)
         hits = [hit for hit in hits if not _is_an_earlier_asking(hit.memory)]
-        if table.shape == Shape.LIMITS:
+        if table.shape == Shape.TOLD:
+            hits = [hit for hit in hits if hit.strong][:_BESIDE_A_TABLE]
+        elif table.shape == Shape.LIMITS:
             hits = self._with_own_words(hits)
         elif table.shape == Shape.AGENDA:
             # A calendar is in the table. Any other file's "next week" is not the user's.
@@ -193,6 +201,17 @@ class Briefing:
         attached = conversations.attached_to(tx, self._message.id)
         known = conversations.attached_in(tx, self._conversation.id, _MOST_DOCUMENTS)
         return attached, [document for document in known if document not in attached]
+
+
+def _with_whom_it_means(database: Database, embedder: Embedder, message: StoredMemory) -> str:
+    """The question, and whom its "he" or "she" stands for."""
+    question = request_in(message.text)
+    pronoun = leaning_word(message.text) if is_stored(message.id) else None
+    mention = pronoun and lesson.traced(database, embedder, message, pronoun)
+    if not (pronoun and mention and mention.person and question == message.text):
+        return question
+    name = mention.person.name or mention.person.relation
+    return f"{question[: pronoun.end]} ({name}){question[pronoun.end :]}"
 
 
 def _is_an_earlier_asking(memory: StoredMemory) -> bool:

@@ -61,6 +61,8 @@ class Table:
 
     @property
     def quotes(self) -> Quotes:
+        if self.shape == Shape.TOLD:  # It quotes only its own message.
+            return ()
         return tuple(quote for row in self.rows for quote in (row.quote, *row.changes))
 
 

@@ -14,6 +14,7 @@ from keepsake.domain.memories import (
 )
 from keepsake.memory.agenda import listing
 from keepsake.memory.recall.service import Recall
+from keepsake.text.terms import content_stems
 from keepsake.text.words import normalised, shortened
 from keepsake.vault.database import Database
 from keepsake.vault.tables import memories
@@ -88,8 +89,16 @@ class Gathering:
         share = min(share, max(tokens // shares, _AMPLE_SHARE))
         fresh: list[Quote] = []
         earlier: list[Quote] = []
-        for untrimmed in window.material.allowed(wanted):
-            quote = self._trimmed(untrimmed, query, min(share, tokens - self._framing(untrimmed)))
+        allowed = window.material.allowed(wanted)
+        # Words that name a document do not tell which of its sentences has the answer.
+        asked = content_stems(query)
+        named = next(
+            (q for q in allowed if asked & content_stems(window.material[q.id].title)), None
+        )
+        for untrimmed in allowed:
+            is_named = untrimmed == named
+            room = min(share * (1 + is_named), tokens - self._framing(untrimmed))
+            quote = self._trimmed(untrimmed, query, room, fill=is_named)
             if quote is None or (words := normalised(self._words(quote))) in said:
                 continue
             said.add(words)
@@ -114,14 +123,15 @@ class Gathering:
         just_said = window.message is not None and memory.sources == (window.message.id,)
         return not (just_said and memory.kind == Kind.SLOT)
 
-    def _trimmed(self, quote: Quote, query: str, tokens: int) -> Quote | None:
+    def _trimmed(self, quote: Quote, query: str, tokens: int, fill: bool = False) -> Quote | None:
         source = self._window.material[quote.id]
         characters = self._window.budget.characters(source.text, tokens)
         if source.memory.kind == Kind.SLOT or len(source.text) <= characters:
             return quote
         if tokens < LEAST_SHARE // 2:
             return None
-        spans = self._recall.excerpt(source.in_place, shortened(query, _LONGEST_QUERY), characters)
+        query = shortened(query, _LONGEST_QUERY)
+        spans = self._recall.excerpt(source.in_place, query, characters, fill)
         return quote._replace(spans=spans) if spans else None
 
     def _framing(self, quote: Quote) -> int:

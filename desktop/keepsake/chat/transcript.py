@@ -21,8 +21,7 @@ from keepsake.domain.chat import (
     is_stored,
 )
 from keepsake.domain.memories import Kind, Origin, State, StoredMemory
-from keepsake.memory.agenda.listing import History, any_arranges
-from keepsake.memory.agenda.reminders import entry_of
+from keepsake.memory.agenda.listing import entries_from
 from keepsake.text.amounts import totals
 from keepsake.text.slots import REMINDER
 from keepsake.vault.tables import containers, conversations, lineage, media, memories, reviews
@@ -48,7 +47,7 @@ def turns(tx: Transaction, conversation: Conversation, found: Sequence[StoredMem
     stored = [memory.id for memory in found if is_stored(memory.id)]
     concerns = reviews.concerns(tx, stored)
     facts = [fact for fact in lineage.derived_from(tx, stored) if _is_news(fact)]
-    noted = History(tx).noted() if any_arranges(tx, stored) else []
+    noted = entries_from(tx, stored)
     shown = []
     for memory in found:
         # A repeat adds evidence to a fact, and only its first source taught it.
@@ -64,10 +63,7 @@ def turns(tx: Transaction, conversation: Conversation, found: Sequence[StoredMem
             concerns.get(memory.id),
             tuple(_steady(fact) for fact in taught if fact not in reminders),
             tuple(conversations.attached_to(tx, memory.id)),
-            noted=(
-                *map(entry_of, reminders),
-                *(e for e in noted if (e.source, *e.changes)[-1].memory_id == memory.id),
-            ),
+            noted=tuple(noted.get(memory.id, ())),
             is_wrong=memory.state == State.MISTAKEN,
         )
         if memory.origin == Origin.ASSISTANT:
@@ -114,7 +110,7 @@ def _with_given(tx: Transaction, turn: Turn, record: Record | None) -> Turn:
         turn,
         matched=_given(tx, tuple(matched.values())),
         has_record=True,
-        table=_shown(tx, table, record) if table else None,
+        table=_shown(tx, table, record) if table and table.shape != Shape.TOLD else None,
         abridged=bool(record.layout.turns[-1].spans),
     )
 

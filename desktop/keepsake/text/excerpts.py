@@ -33,10 +33,13 @@ _IN_SIGHT = 110
 _WORD = re.compile(SPACED_WORD)
 
 
-def excerpt(text: str, query: str, max_characters: int, likeness: Likeness) -> tuple[Span, ...]:
+def excerpt(
+    text: str, query: str, max_characters: int, likeness: Likeness, fill: bool = False
+) -> tuple[Span, ...]:
     """The sentences that bear on `query`, in order, and as many as fit once they are `quoted`.
 
-    `likeness` is asked only when no sentence has a word of the query, as across languages.
+    `likeness` is asked only when no sentence has a word of the query, as across languages. With
+    `fill`, the other sentences take any room that is left, unless they are rows of a table.
     """
     spans, terms = sentences(text), terms_of(query)
     if not spans or max_characters <= 0:
@@ -53,7 +56,7 @@ def excerpt(text: str, query: str, max_characters: int, likeness: Likeness) -> t
     if header := table_header(text, spans[best].start):
         kept += [header] * (len(quoted(text, [header, *kept])) <= max_characters)
     for index in others:
-        if scores[index] < _WORTH_KEEPING * scores[best]:
+        if (header or not fill) and scores[index] < _WORTH_KEEPING * scores[best]:
             break
         if len(quoted(text, [*kept, spans[index]])) <= max_characters:
             kept.append(spans[index])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from keepsake.chat.context_window import Window
 from keepsake.chat.layout import Quote, Row, Table
@@ -15,17 +15,18 @@ from keepsake.domain.memories import Kind, Recalled, Span, StoredMemory, is_curr
 from keepsake.domain.models import Embedder
 from keepsake.memory.agenda import listing
 from keepsake.memory.learning import acts
+from keepsake.memory.learning.grammar import grammar_of
 from keepsake.memory.profile import people
 from keepsake.memory.recall.service import Recall
 from keepsake.text import dates
 from keepsake.text.amounts import amounts_in
 from keepsake.text.languages import has_cue
-from keepsake.text.sentences import asks, split_sentences
+from keepsake.text.sentences import asks, questions_in, split_sentences
 from keepsake.text.spans import overlap
 from keepsake.text.terms import terms_of
 from keepsake.text.words import shortened
 from keepsake.vault.database import Database
-from keepsake.vault.tables import facts, memories
+from keepsake.vault.tables import agenda, facts, memories
 from keepsake.vault.tables.transaction import Transaction
 
 _CLEAR, _SHAPED, _ONE_SHAPE, _ADVICE = 0.9, 0.5, 0.4, 0.3
@@ -62,10 +63,15 @@ class Filling:
     def table(self, tokens: int, hits: Sequence[Recalled]) -> Table | None:
         """None for a plain question. `hits` are those of an ordinary search."""
         with suppress(UnavailableError):
-            chances = acts.shapes_of(self._embedder, self._question)
+            asked = questions_in(self._question)
+            chances = acts.shapes_of(self._embedder, asked[0] if asked[1:] else self._question)
+            told = self._told()
+            wants_advice = sum(chances[each] for each in limits.BEARING) >= _CLEAR
+            if told and told.rows and (_reminds(self._question) or not wants_advice):
+                return told
             is_clear = max(chances.values()) >= _CLEAR  # Even as a mere "books I've read".
-            if chances["plain"] >= _CLEAR or not (is_clear or self._asks_anything()):
-                return None
+            if chances["plain"] >= _CLEAR or not (is_clear or self._asks_anything(self._question)):
+                return told
             shape = max((s for s in Shape if s in chances), key=chances.__getitem__)
             if sum(chances.get(each, 0) for each in Shape) >= _SHAPED:
                 if shape in (Shape.AGENDA, Shape.TASKS) and chances[shape] >= _ONE_SHAPE:
@@ -81,8 +87,27 @@ class Filling:
                 return table if table.rows else None
         return None
 
-    def _asks_anything(self) -> bool:
-        said = split_sentences(self._question)[-_SENTENCES_READ:]
+    def _told(self) -> Table | None:
+        """For news or a reminder, to which a small model replies by reciting all that it is shown.
+
+        It also works out weekdays wrongly, and says that it cannot set reminders.
+        """
+        message = self._message
+        if self._window.budget.tiny or message.pasted or len(message.text) > _LONGEST_QUESTION:
+            return None
+        entries = self._database.read(listing.entries_from, [message.id])[message.id]
+        sets_reminder = any(entry.kind == EntryKind.REMINDER for entry in entries)
+        if not (sets_reminder or self._database.read(agenda.statements_in, [message.id])):
+            return None
+        said = split_sentences(message.text)
+        rest = [s for s in said if not (sets_reminder and _reminds(s))]
+        if self._asks_anything("\n".join(rest)):
+            return None
+        rows = (Row(Quote.of(message), *_when(entry)) for entry in entries if not entry.ended)
+        return Table(Shape.TOLD, tuple(dict.fromkeys(rows)))
+
+    def _asks_anything(self, text: str) -> bool:
+        said = split_sentences(text)[-_SENTENCES_READ:]
         return any(map(asks, said)) or any(
             each["request"] >= _REQUEST for each in acts.acts_of(self._embedder, said)
         )
@@ -97,12 +122,12 @@ class Filling:
         found = listing.between(self._database, first, last)
         if shape == Shape.TASKS:
             entries = [*found.overdue, *found.undated[::-1], *(e for e in found.dated if e.is_task)]
-            entries = list({entry.source: entry for entry in entries[::-1]}.values())[::-1]
-            table = Table(shape)
+            entries, table = _once_each(entries), Table(shape)
         else:
-            if not named and found.dated[_ENTRIES_AHEAD:]:
-                last = found.dated[_ENTRIES_AHEAD - 1].day or last
-            entries = [entry for entry in found.dated if entry.day and entry.day <= last]
+            entries = found.dated if named else _once_each(found.dated)
+            if not named and entries[_ENTRIES_AHEAD:]:
+                last = entries[_ENTRIES_AHEAD - 1].day or last
+            entries = [entry for entry in entries if entry.day and entry.day <= last]
             table = Table(shape, first=first.isoformat(), last=last.isoformat())
         excerpts = [each for entry in entries for each in (entry.source, *entry.changes)]
         self._database.read(self._window.material.load, [each.memory_id for each in excerpts])
@@ -119,8 +144,7 @@ class Filling:
 
         changes = [each for each in entry.changes[-1:] if self._window.material.get(each.memory_id)]
         later = tuple(quote(each)._replace(later=True) for each in changes)
-        day, at = str(entry.day or ""), "" if entry.at is None else f"{entry.at:%H:%M}"
-        return Row(quote(entry.source), day, at, changes=later)
+        return Row(quote(entry.source), *_when(entry), changes=later)
 
     def _statements(self, shape: Shape, tokens: int, hits: Sequence[Recalled]) -> Table | None:
         """The user's own words, once each: a fact stands in a table only if no message does."""
@@ -225,6 +249,25 @@ class Filling:
             if (tokens := tokens - self._window.budget.cost(line) - 2) < 0:
                 return
             yield row
+
+
+def _reminds(text: str) -> bool:
+    return bool(grammar_of(text)["remind"].search(text))
+
+
+def _when(entry: Entry) -> tuple[str, str]:
+    if entry.day is None or entry.at is None:
+        return str(entry.day or ""), ""
+    end = datetime.combine(entry.day, entry.at) + timedelta(minutes=entry.minutes)
+    lasts = entry.minutes and end.date() == entry.day
+    return str(entry.day), f"{entry.at:%H:%M}–{end:%H:%M}" if lasts else f"{entry.at:%H:%M}"
+
+
+def _once_each(entries: Iterable[Entry]) -> list[Entry]:
+    first: dict[Excerpt, Entry] = {}
+    for entry in entries:
+        first.setdefault(entry.source, entry)
+    return list(first.values())
 
 
 def _in_order(table: Table) -> Table:

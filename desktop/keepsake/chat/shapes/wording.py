@@ -8,6 +8,7 @@ from keepsake.chat.shapes import counting
 from keepsake.domain.chat import SIFTED, Shape
 from keepsake.domain.memories import Kind
 from keepsake.text.amounts import totals
+from keepsake.text.sentences import questions_in
 
 _LONG_AGO = 60  # Days, past which months say more.
 _MONTH = 30.44
@@ -20,6 +21,10 @@ def worded(table: Table, material: Material, today: date, question: str) -> tupl
         lines = [line(table.shape, row, material, today) for row in rows]
         return prompt.listed(_phrase(key, days=days), lines)
 
+    if table.shape == Shape.TOLD:
+        whens = [_when(row) for row in table.rows if row.day]
+        key = "on_agenda" if whens else "on_list" if table.rows else "after_told"
+        return "", _phrase(key, when="; ".join(whens))
     first, last = (_weekday_and_day(each) if each else "" for each in (table.first, table.last))
     days = _phrase("days", first=first, last=last) if first else ""
     counted, others = ([row for row in table.rows if row.counts == way] for way in (True, False))
@@ -41,7 +46,9 @@ def line(shape: Shape, row: Row, material: Material, today: date) -> str:
     if shape == Shape.LIMITS:
         return _quoted(row.quote, material)
     if shape in (Shape.AGENDA, Shape.TASKS):
-        when = f"{row.day and _weekday_and_day(row.day)} {row.at}".strip()
+        when = _when(row)
+        if shape == Shape.AGENDA and not row.at:  # Or the model makes one up.
+            when = _phrase("no_time", when=when)
     else:
         when = "" if shape == Shape.LIST else _day(row).removesuffix(f" {today.year}")
     if shape == Shape.LATEST:
@@ -61,6 +68,8 @@ def _conclusion(table: Table, material: Material, today: date, question: str) ->
     counted = [row for row in table.rows if row.counts]
     if not counted:
         return _phrase("unsifted" if table.shape in SIFTED else f"after_{table.shape}")
+    if questions_in(question)[1:]:  # A count or a total would answer only one of them.
+        return _phrase("after_about")
     if table.shape == Shape.SUM and (sums := totals(counting.payments(counted, material))):
         return _phrase("mixed" if len(sums) > 1 else "sum", sums="; ".join(sums))
     if table.shape == Shape.LATEST:
@@ -81,6 +90,10 @@ def _quoted(quote: Quote, material: Material) -> str:
 
 def _day(row: Row) -> str:
     return prompt.day_in_words(date.fromisoformat(row.day))
+
+
+def _when(row: Row) -> str:
+    return f"{row.day and _weekday_and_day(row.day)} {row.at}".strip()
 
 
 def _weekday_and_day(day: str) -> str:

@@ -10,6 +10,7 @@ from keepsake.domain.memories import Span, State, is_own_words
 from keepsake.memory.agenda import reminders
 from keepsake.memory.agenda.following import FOLLOWED, TASK_DAYS, Said, Thread, follow
 from keepsake.text import schedules
+from keepsake.text.slots import REMINDER
 from keepsake.text.spans import overlap
 from keepsake.vault.database import Database
 from keepsake.vault.tables import agenda, lineage, memories
@@ -85,6 +86,18 @@ class History:
 def any_arranges(tx: Transaction, ids: Collection[int]) -> bool:
     """Whether the history is worth reading for these memories."""
     return any(each.act in FOLLOWED for each in agenda.statements_in(tx, ids))
+
+
+def entries_from(tx: Transaction, ids: Collection[int]) -> dict[int, list[Entry]]:
+    """For each of these messages, the entries that it was the last to add or change."""
+    found: dict[int, list[Entry]] = {key: [] for key in ids}
+    for fact in lineage.derived_from(tx, ids):
+        is_set = fact.slot == REMINDER and fact.state == State.ACTIVE and not fact.edited
+        if is_set and fact.sources[0] in found:
+            found[fact.sources[0]].append(reminders.entry_of(fact))
+    for entry in History(tx).noted() if any_arranges(tx, ids) else []:
+        found.get((entry.source, *entry.changes)[-1].memory_id, []).append(entry)
+    return found
 
 
 class Correction(NamedTuple):

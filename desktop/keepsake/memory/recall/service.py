@@ -178,9 +178,11 @@ class Recall:
         newest_first: list[int] = ids[np.lexsort([-ids, -catalogue.second[theirs]])].tolist()
         return newest_first
 
-    def excerpt(self, text: str, query: str, max_characters: int) -> tuple[Span, ...]:
+    def excerpt(
+        self, text: str, query: str, max_characters: int, fill: bool = False
+    ) -> tuple[Span, ...]:
         """The sentences of `text` that matter to `query`, within `max_characters`."""
-        return excerpts.excerpt(text, query, max_characters, partial(self.likeness, query))
+        return excerpts.excerpt(text, query, max_characters, partial(self.likeness, query), fill)
 
     def likeness(self, query: str, texts: Sequence[str]) -> list[float]:
         """How near in meaning each text is to `query`, or nothing without the embedder."""
