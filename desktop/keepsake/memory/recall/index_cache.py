@@ -81,11 +81,6 @@ class IndexCache:
         with self._lock:
             return self._copy.mean if index == self._index else np.zeros(index.width, np.float32)
 
-    def scan(self, index: IndexSettings, vector: Vectors) -> None:
-        with self._lock:
-            if self._complete and index == self._index:
-                self._copy.scan(vector)
-
     def nearest(
         self,
         index: IndexSettings,

@@ -119,13 +119,11 @@ class Recall:
             known=catalogue.names.known,
             typing=browsing,
         )
-        # Embedding and scanning leave the interpreter free, so the words are looked up meanwhile.
+        # Embedding leaves the interpreter free, so the words are looked up meanwhile.
         index = self._embedding.settings()
         begin = partial(Search, self._database, self._cache, catalogue, question, request)
         looking_up = _lookups.submit(copy_context().run, begin)
         index, probe = self._probe(question, index, patient=not browsing)
-        if probe:
-            self._cache.scan(index, probe.distinctive)
         search = looking_up.result()
         if request.among is not None and probe:
             return search.members(index, probe)

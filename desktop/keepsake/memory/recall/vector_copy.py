@@ -42,7 +42,6 @@ class VectorCopy:
         """By a memory's id, its first row and how many it has. The last entry stays empty."""
         self._sum = np.zeros(width, np.float64)
         self._living = 0
-        self._scanned: tuple[object, NDArray[np.uint16]] = (None, np.zeros(0, np.uint16))
 
     @property
     def mean(self) -> Vectors:
@@ -84,17 +83,11 @@ class VectorCopy:
             ids, owners, starts, ends, traits, self._unpacked(rows), self._shares[rows]
         )
 
-    def scan(self, vector: Vectors) -> None:
-        """Do now the part of the next `nearest` that needs no groups."""
-        self._scanned = (self._count, vector.tobytes()), self._distances(vector)
-
     def nearest(
         self, vector: Vectors, catalogue: Catalogue, groups: Sequence[Flags], count: int
     ) -> Integers:
         """From each group, the places of up to `count` memories: those with the nearest pieces."""
-        (key, distances), self._scanned = self._scanned, (None, np.zeros(0, np.uint16))
-        if key != (self._count, vector.tobytes()):
-            distances = self._distances(vector)
+        distances = self._distances(vector)
         size = int(count * _SHORTLIST * max(1, self._count / _AT_PIECES) ** 0.5)
         found: list[int] = []
         for group in groups:

@@ -51,6 +51,7 @@ _PAGES: dict[str, Callable[[Workspace], QWidget]] = {
     "finishing": Finishing,
 }
 _DETAIL_WIDTH, _LEAST_DETAIL_WIDTH = 330, 240
+_LEAST_PAGE_HEIGHT = 280
 
 
 class VaultView(QWidget):
@@ -139,6 +140,7 @@ class VaultView(QWidget):
 
     def _lay_out(self) -> None:
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self._pages.setMinimumHeight(_LEAST_PAGE_HEIGHT)
         self._splitter.addWidget(self._pages)
         self._splitter.addWidget(self.detail)
         self._splitter.setStretchFactor(0, 1)
