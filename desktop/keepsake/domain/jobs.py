@@ -23,6 +23,7 @@ class Priority(IntEnum):
 
     LIVE = 0
     IMPORT = 1
+    UPGRADE = 2  # Learning from what an earlier format stored. The chat model waits to be asked.
 
 
 @dataclass(frozen=True, slots=True)

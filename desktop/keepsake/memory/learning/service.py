@@ -60,6 +60,8 @@ class Learning:
             lesson = self._lesson(message)
             if lesson and (claims := lesson.claims(lesson.known(self._database))):
                 self._database.write(_commit, lesson, claims, priority)
+        if priority == Priority.UPGRADE:
+            return
         if self._model_settings().model:
             ids = [message.id for message in found]
             self._database.write(jobs.enqueue, JobKind.LEARN_WITH_MODEL, ids, priority)

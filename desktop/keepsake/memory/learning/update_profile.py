@@ -196,7 +196,7 @@ class _Update:
     def _overdue(self) -> datetime | None:
         """An imported reminder is history once its day has passed."""
         now, due_on = self.tx.now, self.claim.due_on
-        if self.priority == Priority.IMPORT and self.claim.slot == slots.REMINDER:
+        if self.priority != Priority.LIVE and self.claim.slot == slots.REMINDER:
             return now if due_on is None or due_on < now.date() else None
         return None
 

@@ -15,3 +15,9 @@ CREATE INDEX facts_by_end ON memories (subject, valid_until) WHERE valid_until I
 INSERT INTO settings SELECT 'learning', '{"unread": true}'
 WHERE EXISTS (SELECT 1 FROM memories WHERE kind = 'episode' AND origin = 'user')
 ON CONFLICT DO UPDATE SET value = json_set(value, '$.unread', json('true'));
+
+-- That is only offered. What needs no chat model is learned now, or a list of medicines would be
+-- short of those that were named before the upgrade.
+INSERT OR IGNORE INTO jobs (kind, target, priority)
+SELECT 'learn', id, 2 FROM memories
+WHERE kind = 'episode' AND origin = 'user' AND state IN ('active', 'faded');
