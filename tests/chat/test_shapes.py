@@ -332,3 +332,57 @@ def test_an_entry_is_given_with_its_end_or_as_having_no_time(vault, tell, ask, t
     given = ask("What is on next week?")
     assert "Monday 10 Aug 2026 14:00–16:00" in given
     assert "Tuesday 11 Aug 2026, no set time" in given
+
+
+DAD = (
+    (60, "My dad Anton takes simvastatin 20mg, furosemide 40mg and apixaban 5mg."),
+    (20, "they've put dad's furosemide up to 80mg"),
+    (5, "the GP has stopped dad's statin"),
+)
+
+
+@pytest.mark.parametrize("question", ["list dad's meds", "what goes in Anton's pill organiser?"])
+def test_someones_medicines_are_given_as_they_stand(tell, ask, client, question):
+    tell(*DAD, (3, "I take sertraline 50mg."))
+    listed = ask(question).partition("noted as current:")[2].partition(question)[0]
+    assert sorted(listed.strip().splitlines()) == [
+        "- Anton's medication: apixaban 5mg",
+        "- Anton's medication: furosemide 80mg",
+    ]
+    assert len(last_turn(client).table.rows) == 2
+
+
+@pytest.mark.parametrize(
+    "question", ["How has dad's medication changed?", "what meds is my aunt on?"]
+)
+def test_the_past_or_another_person_gets_no_list_of_current_medicines(tell, ask, question):
+    tell(*DAD, (3, "I take sertraline 50mg."))
+    assert "noted as current" not in ask(question)
+
+
+def test_a_parents_tablets_are_no_limit_of_the_users(tell, ask):
+    tell(*DAD, (30, "I'm allergic to penicillin."))
+    limits = ask("What can I take for a sore throat?").partition("Bear in mind")[2]
+    assert "penicillin" in limits
+    assert "apixaban" not in limits
+
+
+def test_finishing_one_of_two_errands_leaves_the_other(tell, ask):
+    tell((5, "I need to renew the permit and return the ladder."), (2, "Renewed the permit."))
+    listed = ask("What is left on my to-do list?").partition("still open")[2]
+    assert "return the ladder" in listed
+    assert "permit" not in listed
+
+
+def test_an_old_dose_is_left_out_without_the_words_that_say_whose_the_others_are(tell, ask):
+    tell(
+        (60, "my dad's on ramipril 5mg and apixaban 2.5mg twice a day"),
+        (5, "Dad's ramipril is now 10mg."),
+    )
+    given = ask("Who did I say is on apixaban?")
+    assert "my dad's on apixaban 2.5mg" in given
+
+
+def test_my_own_medicines_are_listed_too(tell, ask):
+    tell(*DAD, (3, "I take sertraline 50mg."))
+    assert "noted as current:\n- My medication: sertraline 50mg\n\n" in ask("what meds am I on")

@@ -167,6 +167,7 @@ class Briefing:
         besides = [h for h in hits if h.strong and _is_not_a_message(h.memory)][:_BESIDE_A_TABLE]
         self.table = table = self._filling.table(whole - 2 * LEAST_SHARE * len(besides), hits)
         if table is None:
+            hits = [hit for hit in hits if hit.strong or not _is_an_earlier_asking(hit.memory)]
             return room, self._with_own_words(hits)
         before = window.free()
         window.show(table)
@@ -175,6 +176,12 @@ class Briefing:
             hits = [hit for hit in hits if hit.strong][:_BESIDE_A_TABLE]
         elif table.shape == Shape.LIMITS:
             hits = self._with_own_words(hits)
+        elif table.shape == Shape.MEDICINES:  # What was said, in case the profile has missed it.
+            behind = {
+                key for row in table.rows for key in window.material[row.quote.id].memory.sources
+            }
+            said = [h for h in hits if is_users_message(h.memory) and h.memory.id not in behind]
+            hits = besides + said[:_BESIDE_A_TABLE]
         elif table.shape == Shape.AGENDA:
             # A calendar is in the table. Any other file's "next week" is not the user's.
             hits = [hit for hit in hits if hit.memory.kind != Kind.PASSAGE or hit in besides]

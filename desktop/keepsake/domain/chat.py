@@ -47,7 +47,7 @@ class Given:
 
 
 class Shape(StrEnum):
-    """Of an answer. All but the last two are labels in resources/learning/questions.txt."""
+    """Of an answer. All but the last three are labels in resources/learning/questions.txt."""
 
     LIST = auto()
     COUNT = auto()
@@ -58,6 +58,7 @@ class Shape(StrEnum):
     TASKS = auto()
     ABOUT = auto()
     LIMITS = auto()
+    MEDICINES = auto()
     TOLD = auto()  # Nothing is asked. Its rows are what the message put on the agenda.
 
 

@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 
 from keepsake.chat.context_window import Window
 from keepsake.chat.layout import Quote, Row, Table
-from keepsake.chat.shapes import counting, limits, sifting, wording
+from keepsake.chat.shapes import counting, limits, medication, sifting, wording
 from keepsake.domain.agenda import Entry, EntryKind, Excerpt
 from keepsake.domain.chat import SIFTED, Shape
 from keepsake.domain.errors import UnavailableError
@@ -69,6 +69,8 @@ class Filling:
             wants_advice = sum(chances[each] for each in limits.BEARING) >= _CLEAR
             if told and told.rows and (_reminds(self._question) or not wants_advice):
                 return told
+            if not (told or wants_advice) and (table := self._medicines(tokens)):
+                return table
             is_clear = max(chances.values()) >= _CLEAR  # Even as a mere "books I've read".
             if chances["plain"] >= _CLEAR or not (is_clear or self._asks_anything(self._question)):
                 return told
@@ -105,6 +107,13 @@ class Filling:
             return None
         rows = (Row(Quote.of(message), *_when(entry)) for entry in entries if not entry.ended)
         return Table(Shape.TOLD, tuple(dict.fromkeys(rows)))
+
+    def _medicines(self, tokens: int) -> Table | None:
+        found = self._database.read(medication.asked_about, self._question, self._today)
+        self._database.read(self._window.material.add, found)
+        rows = (Row(Quote.of(fact), fact.at.date().isoformat()) for fact in found)
+        table = self._fitted(Table(Shape.MEDICINES), rows, tokens)
+        return replace(table, partial=len(table.rows) < len(found)) if table.rows else None
 
     def _asks_anything(self, text: str) -> bool:
         said = split_sentences(text)[-_SENTENCES_READ:]

@@ -62,7 +62,9 @@ def _limits(tx: Transaction, request: str) -> list[tuple[Quote, Act, str]]:
     overruled = {
         source
         for fact in lineage.derived_from(tx, sources)
-        if fact.slot in _SLOTS and fact.edited
+        # Another's allergy may bear on a meal for all, but their tablets do not bear on mine.
+        if fact.slot and fact.slot in _SLOTS
+        if fact.edited or (_SLOTS[fact.slot] == Act.BODY_LIMIT and fact.subject not in subjects)
         for source in fact.sources
     }
     return [
@@ -75,6 +77,6 @@ def _limits(tx: Transaction, request: str) -> list[tuple[Quote, Act, str]]:
         *(
             (Quote.of(fact), _SLOTS[fact.slot or ""], fact.text)
             for fact in known
-            if fact.edited or sources.keys().isdisjoint(fact.sources)
+            if fact.edited or (sources.keys() - overruled).isdisjoint(fact.sources)
         ),
     ]

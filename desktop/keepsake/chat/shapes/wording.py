@@ -28,7 +28,7 @@ def worded(table: Table, material: Material, today: date, question: str) -> tupl
     first, last = (_weekday_and_day(each) if each else "" for each in (table.first, table.last))
     days = _phrase("days", first=first, last=last) if first else ""
     counted, others = ([row for row in table.rows if row.counts == way] for way in (True, False))
-    heading = table.shape if table.shape in (Shape.AGENDA, Shape.TASKS, Shape.LIMITS) else "said"
+    heading = "said" if table.shape in (*SIFTED, Shape.ABOUT) else table.shape
     parts = [
         listed("near" if counted else heading, others),
         listed("counted", counted),
@@ -43,7 +43,7 @@ def worded(table: Table, material: Material, today: date, question: str) -> tupl
 
 def line(shape: Shape, row: Row, material: Material, today: date) -> str:
     source = material[row.quote.id]
-    if shape == Shape.LIMITS:
+    if shape in (Shape.LIMITS, Shape.MEDICINES):
         return _quoted(row.quote, material)
     if shape in (Shape.AGENDA, Shape.TASKS):
         when = _when(row)

@@ -16,7 +16,7 @@ from keepsake.memory.learning.scene import readable
 from keepsake.text import dates, relations, times
 from keepsake.text.authorship import BLANK, in_role_play, own_words
 from keepsake.text.clauses import clauses
-from keepsake.text.languages import has_cue
+from keepsake.text.languages import cue, has_cue
 from keepsake.text.sentences import asks, questions_in
 from keepsake.vault.database import Database
 from keepsake.vault.tables import agenda, containers, decisions, facts, memories
@@ -99,7 +99,10 @@ def _act(chances: Mapping[str, float], sentence: str, today: date) -> Act | None
 
 
 def _dated(whole: Statement, message: StoredMemory) -> Iterator[Statement]:
-    """A sentence with two days makes two plans. In a move, the last day is the new one."""
+    """A sentence with two days makes two plans, and one with two errands two to-dos.
+
+    In a move, the last day is the new one.
+    """
     if whole.act not in (Act.TASK, Act.PLAN, Act.MOVED):
         yield whole
         return
@@ -109,6 +112,10 @@ def _dated(whole: Statement, message: StoredMemory) -> Iterator[Statement]:
         before = Span(parts[-1].start, clause.start)
         if dates.days_ahead(before.of(text), today) and dates.days_ahead(clause.of(text), today):
             parts[-1:] = [before, Span(clause.start, whole.span.end)]
+    if whole.act == Act.TASK and not dates.days_ahead(whole.span.of(text), today):
+        joints = list(cue("next_task", "agenda").finditer(text, *whole.span))
+        starts = [whole.span.start, *(joint.end() for joint in joints)]
+        parts = list(map(Span, starts, [*(joint.start() for joint in joints), whole.span.end]))
     for part in parts:
         said = part.of(text)
         days, clock = dates.days_ahead(said, today), times.clock_in(said)

@@ -1,10 +1,13 @@
 """The words that a prompt or summary leaves out, because what they said is not true now."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from keepsake.domain.memories import Kind, Span, StoredMemory, is_reply
+from keepsake.text import measures
 from keepsake.text.clauses import clauses
+from keepsake.text.languages import cue
 from keepsake.text.sentences import sentences
 from keepsake.text.slots import Value, stems
 from keepsake.text.spans import overlap
@@ -52,8 +55,18 @@ def _clauses_with(value: str, text: str, sentence: Span) -> list[Span]:
     parts = clauses(text, sentence)
     ends = [*(part.start for part in parts[1:]), sentence.end]
     found = [
-        Span(part.start, part.start + len(text[part.start : end].rstrip()))
+        _listed_dose(value, text, part, end)
+        or Span(part.start, part.start + len(text[part.start : end].rstrip()))
         for part, end in zip(parts, ends, strict=True)
         if stems(value) & stems(part.of(text))
     ]
     return found or [sentence]
+
+
+def _listed_dose(value: str, text: str, clause: Span, following: int) -> Span | None:
+    """Of "Dad takes A 5mg and B 2mg", "Dad takes" stays, or B would seem to be the user's."""
+    joins, amount = cue("joins", "clauses").pattern, measures.amount().pattern
+    item = re.compile(rf"(?:(?:{joins}) )?(?=\w+ (?:{amount}))", re.IGNORECASE)
+    name, dose = measures.parted(value)
+    start, rest = text.find(name, *clause), item.match(text, following)
+    return Span(start, rest.end()) if dose and start > clause.start and rest else None

@@ -41,5 +41,6 @@ def _heading(shape: Shape) -> str:
     return {
         Shape.AGENDA: _("From your agenda"),
         Shape.TASKS: _("Still to do"),
+        Shape.MEDICINES: _("Current medication"),
         Shape.LIMITS: _("Kept in mind"),
     }.get(shape, _("From what you have said"))

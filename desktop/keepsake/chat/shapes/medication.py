@@ -1,0 +1,28 @@
+"""What someone takes at present. From the history, a small model brings back old doses."""
+
+from datetime import date
+
+from keepsake.domain.memories import ME, StoredMemory, is_current_fact
+from keepsake.memory.profile import people, timeline
+from keepsake.text import dates, relations
+from keepsake.text.languages import has_cue
+from keepsake.text.names import names
+from keepsake.vault.tables.transaction import Transaction
+
+
+def asked_about(tx: Transaction, question: str, today: date) -> list[StoredMemory]:
+    """Nothing unless the question speaks of one person's medicines, and not of their past."""
+    looks_back = has_cue("past", question) or has_cue("changes", question)
+    looks_back |= any(each.last < today for each in dates.periods(question, today))
+    if looks_back or not has_cue("medicines", question):
+        return []
+    subjects = [person.subject for person in people.in_text(tx, question)]
+    others = relations.words_in(question) or names(question) or has_cue("third", question, "person")
+    if has_cue("personal", question) and not (subjects or others):
+        subjects = [ME]
+    found = [
+        list(filter(is_current_fact, timeline.neighbours(tx, subject, "medication")))
+        for subject in subjects
+    ]
+    taking = list(filter(None, found))
+    return taking[0] if len(taking) == 1 else []
