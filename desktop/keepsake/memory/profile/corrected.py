@@ -52,21 +52,22 @@ def outdated_spans(
 
 def _clauses_with(value: str, text: str, sentence: Span) -> list[Span]:
     """Each reaches to the next, so that no stray comma is left. With none, it is the sentence."""
+    if item := _listed_dose(value, text, sentence):
+        return [item]
     parts = clauses(text, sentence)
     ends = [*(part.start for part in parts[1:]), sentence.end]
     found = [
-        _listed_dose(value, text, part, end)
-        or Span(part.start, part.start + len(text[part.start : end].rstrip()))
+        Span(part.start, part.start + len(text[part.start : end].rstrip()))
         for part, end in zip(parts, ends, strict=True)
         if stems(value) & stems(part.of(text))
     ]
     return found or [sentence]
 
 
-def _listed_dose(value: str, text: str, clause: Span, following: int) -> Span | None:
+def _listed_dose(value: str, text: str, sentence: Span) -> Span | None:
     """Of "Dad takes A 5mg and B 2mg", "Dad takes" stays, or B would seem to be the user's."""
-    joins, amount = cue("joins", "clauses").pattern, measures.amount().pattern
-    item = re.compile(rf"(?:(?:{joins}) )?(?=\w+ (?:{amount}))", re.IGNORECASE)
     name, dose = measures.parted(value)
-    start, rest = text.find(name, *clause), item.match(text, following)
-    return Span(start, rest.end()) if dose and start > clause.start and rest else None
+    joins, amount = cue("joins", "clauses").pattern, measures.amount().pattern
+    item = rf"{re.escape(name)} [^,;]*?(?:,? (?:{joins})|,) (?=\w+ (?:{amount}))"
+    found = re.compile(item, re.IGNORECASE).search(text, *sentence) if dose else None
+    return Span(*found.span()) if found else None
