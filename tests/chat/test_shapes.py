@@ -341,7 +341,10 @@ DAD = (
 )
 
 
-@pytest.mark.parametrize("question", ["list dad's meds", "what goes in Anton's pill organiser?"])
+@pytest.mark.parametrize(
+    "question",
+    ["list dad's meds", "which tablets is he on?", "what goes in Anton's pill organiser?"],
+)
 def test_someones_medicines_are_given_as_they_stand(tell, ask, client, question):
     tell(*DAD, (3, "I take sertraline 50mg."))
     listed = ask(question).partition("noted as current:")[2].partition(question)[0]

@@ -7,7 +7,10 @@ from keepsake.memory.profile import people, timeline
 from keepsake.text import dates, relations
 from keepsake.text.languages import has_cue
 from keepsake.text.names import names
+from keepsake.vault.tables import facts
 from keepsake.vault.tables.transaction import Transaction
+
+_MOST_READ = 200
 
 
 def asked_about(tx: Transaction, question: str, today: date) -> list[StoredMemory]:
@@ -17,9 +20,12 @@ def asked_about(tx: Transaction, question: str, today: date) -> list[StoredMemor
     if looks_back or not has_cue("medicines", question):
         return []
     subjects = [person.subject for person in people.in_text(tx, question)]
-    others = relations.words_in(question) or names(question) or has_cue("third", question, "person")
-    if has_cue("personal", question) and not (subjects or others):
-        subjects = [ME]
+    if not (subjects or relations.words_in(question) or names(question)):
+        if has_cue("third", question, "person"):  # A carer has one patient, as a rule.
+            everyones = facts.current_in(tx, "medication", _MOST_READ)
+            subjects = list({fact.subject or ME for fact in everyones} - {ME})
+        elif has_cue("personal", question):
+            subjects = [ME]
     found = [
         list(filter(is_current_fact, timeline.neighbours(tx, subject, "medication")))
         for subject in subjects
