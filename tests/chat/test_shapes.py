@@ -389,3 +389,9 @@ def test_an_old_dose_is_left_out_without_the_words_that_say_whose_the_others_are
 def test_my_own_medicines_are_listed_too(tell, ask):
     tell(*DAD, (3, "I take sertraline 50mg."))
     assert "noted as current:\n- My medication: sertraline 50mg\n\n" in ask("what meds am I on")
+
+
+def test_the_model_is_told_not_to_make_up_someone_who_is_in_no_memory(tell, ask):
+    tell((9, "Odile is my accountant."))
+    assert "say only that you do not know" in ask("who's Marek again?")
+    assert "do not know" not in ask("Who is Odile?")

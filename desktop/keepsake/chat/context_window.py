@@ -14,6 +14,7 @@ from keepsake.domain.models import Message
 from keepsake.memory.learning.requests import forget_request
 from keepsake.text.control_tokens import defused
 from keepsake.text.excerpts import LONGEST_SENTENCE, abridged, most_telling
+from keepsake.text.languages import has_cue
 from keepsake.text.sentences import sentences
 from keepsake.vault.database import Database
 from keepsake.vault.tables import facts
@@ -229,6 +230,8 @@ class Window:
                 messages.append(Message("assistant", defused(text)))
                 continue
             before, after = self._notes(turn.id)
+            if not (before or self.budget.tiny) and has_cue("who", text):
+                after = prompt.phrase("turn", "stranger")
             said = f"{memory.speaker}: {text}" if memory.speaker else text
             parts = [
                 prompt.today(memory.at) if memory.at.date() != day else "",
