@@ -213,9 +213,9 @@ class Briefing:
 def _with_whom_it_means(database: Database, embedder: Embedder, message: StoredMemory) -> str:
     """The question, and whom its "he" or "she" stands for."""
     question = request_in(message.text)
-    pronoun = leaning_word(message.text) if is_stored(message.id) else None
+    pronoun = leaning_word(question) if question == message.text and is_stored(message.id) else None
     mention = pronoun and lesson.traced(database, embedder, message, pronoun)
-    if not (pronoun and mention and mention.person and question == message.text):
+    if not (pronoun and mention and mention.person):
         return question
     name = mention.person.name or mention.person.relation
     return f"{question[: pronoun.end]} ({name}){question[pronoun.end :]}"

@@ -12,6 +12,7 @@ from keepsake.domain.memories import (
     State,
     StoredMemory,
 )
+from keepsake.domain.work import first_of_each
 from keepsake.memory.agenda import listing
 from keepsake.memory.recall.service import Recall
 from keepsake.text.terms import content_stems
@@ -79,7 +80,7 @@ class Gathering:
     ) -> tuple[Quotes, Quotes]:
         """The quotations that fit in `tokens`, and those that matched but are already in view."""
         window = self._window
-        wanted = _once_each(found)
+        wanted = first_of_each(found, lambda quote: quote.id)
         corrections = listing.corrections(self._database, {quote.id for quote in wanted})
         ids = [*(quote.id for quote in wanted), *(each.message_id for each in corrections.values())]
         self._database.read(window.material.load, ids)
@@ -149,10 +150,3 @@ def interleaved(rankings: Iterable[Sequence[Quote]]) -> list[Quote]:
 
 def relevant(hits: Iterable[Recalled]) -> list[Quote]:
     return [Quote.of(hit.memory) for hit in hits if hit.relevant]
-
-
-def _once_each(quotes: Iterable[Quote]) -> list[Quote]:
-    first: dict[int, Quote] = {}
-    for quote in quotes:
-        first.setdefault(quote.id, quote)
-    return list(first.values())

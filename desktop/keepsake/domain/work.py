@@ -1,7 +1,7 @@
 """Stopping work, and telling the user's work from background work."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -86,3 +86,10 @@ _Item = TypeVar("_Item")
 def batched(items: Sequence[_Item], size: int) -> list[Sequence[_Item]]:
     """For work on the vault's thread, so that other calls get their turn between batches."""
     return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def first_of_each(items: Iterable[_Item], key: Callable[[_Item], Hashable]) -> list[_Item]:
+    first: dict[Hashable, _Item] = {}
+    for item in items:
+        first.setdefault(key(item), item)
+    return list(first.values())

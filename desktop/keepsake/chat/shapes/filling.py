@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from operator import attrgetter
 
 from keepsake.chat.context_window import Window
 from keepsake.chat.layout import Quote, Row, Table
@@ -13,9 +14,10 @@ from keepsake.domain.chat import SIFTED, Shape
 from keepsake.domain.errors import UnavailableError
 from keepsake.domain.memories import Kind, Recalled, Span, StoredMemory, is_current_fact
 from keepsake.domain.models import Embedder
+from keepsake.domain.work import first_of_each
 from keepsake.memory.agenda import listing
 from keepsake.memory.learning import acts
-from keepsake.memory.learning.grammar import grammar_of
+from keepsake.memory.learning.requests import reminds
 from keepsake.memory.profile import people
 from keepsake.memory.recall.service import Recall
 from keepsake.text import dates
@@ -46,6 +48,7 @@ _LONGEST_ROW = 170  # Characters.
 _DAYS_AHEAD, _ENTRIES_AHEAD = 90, 8  # For a question that names no days.
 _YOUNG_YEAR = 45  # Days. In January, "this year" is seldom meant to the letter.
 _CARD_FACTS = 10
+_SOURCE = attrgetter("source")  # The repeats of an entry share it.
 
 
 class Filling:
@@ -67,7 +70,7 @@ class Filling:
             chances = acts.shapes_of(self._embedder, asked[0] if asked[1:] else self._question)
             told = self._told()
             wants_advice = sum(chances[each] for each in limits.BEARING) >= _CLEAR
-            if told and told.rows and (_reminds(self._question) or not wants_advice):
+            if told and told.rows and (reminds(self._question) or not wants_advice):
                 return told
             if not (told or wants_advice) and (table := self._medicines(tokens)):
                 return table
@@ -102,7 +105,7 @@ class Filling:
         if not (sets_reminder or self._database.read(agenda.statements_in, [message.id])):
             return None
         said = split_sentences(message.text)
-        rest = [s for s in said if not (sets_reminder and _reminds(s))]
+        rest = [s for s in said if not (sets_reminder and reminds(s))]
         if self._asks_anything("\n".join(rest)):
             return None
         rows = (Row(Quote.of(message), *_when(entry)) for entry in entries if not entry.ended)
@@ -131,9 +134,9 @@ class Filling:
         found = listing.between(self._database, first, last)
         if shape == Shape.TASKS:
             entries = [*found.overdue, *found.undated[::-1], *(e for e in found.dated if e.is_task)]
-            entries, table = _once_each(entries), Table(shape)
+            entries, table = first_of_each(entries, _SOURCE), Table(shape)
         else:
-            entries = found.dated if named else _once_each(found.dated)
+            entries = found.dated if named else first_of_each(found.dated, _SOURCE)
             if not named and entries[_ENTRIES_AHEAD:]:
                 last = entries[_ENTRIES_AHEAD - 1].day or last
             entries = [entry for entry in entries if entry.day and entry.day <= last]
@@ -260,23 +263,12 @@ class Filling:
             yield row
 
 
-def _reminds(text: str) -> bool:
-    return bool(grammar_of(text)["remind"].search(text))
-
-
 def _when(entry: Entry) -> tuple[str, str]:
     if entry.day is None or entry.at is None:
         return str(entry.day or ""), ""
     end = datetime.combine(entry.day, entry.at) + timedelta(minutes=entry.minutes)
     lasts = entry.minutes and end.date() == entry.day
     return str(entry.day), f"{entry.at:%H:%M}–{end:%H:%M}" if lasts else f"{entry.at:%H:%M}"
-
-
-def _once_each(entries: Iterable[Entry]) -> list[Entry]:
-    first: dict[Excerpt, Entry] = {}
-    for entry in entries:
-        first.setdefault(entry.source, entry)
-    return list(first.values())
 
 
 def _in_order(table: Table) -> Table:

@@ -10,20 +10,20 @@ from keepsake.text.names import names
 from keepsake.vault.tables import facts
 from keepsake.vault.tables.transaction import Transaction
 
-_MOST_READ = 200
-
 
 def asked_about(tx: Transaction, question: str, today: date) -> list[StoredMemory]:
     """Nothing unless the question speaks of one person's medicines, and not of their past."""
-    looks_back = has_cue("past", question) or has_cue("changes", question)
-    looks_back |= any(each.last < today for each in dates.periods(question, today))
-    if looks_back or not has_cue("medicines", question):
+    if (
+        not has_cue("medicines", question)
+        or has_cue("past", question)
+        or has_cue("changes", question)
+        or any(each.last < today for each in dates.periods(question, today))
+    ):
         return []
     subjects = [person.subject for person in people.in_text(tx, question)]
     if not (subjects or relations.words_in(question) or names(question)):
         if has_cue("third", question, "person"):  # A carer has one patient, as a rule.
-            everyones = facts.current_in(tx, "medication", _MOST_READ)
-            subjects = list({fact.subject or ME for fact in everyones} - {ME})
+            subjects = list({fact.subject or ME for fact in facts.current_medication(tx)} - {ME})
         elif has_cue("personal", question):
             subjects = [ME]
     found = [

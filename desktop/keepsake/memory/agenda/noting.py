@@ -10,8 +10,8 @@ from keepsake.domain.memories import Kind, Span, StoredMemory, is_own_words, is_
 from keepsake.domain.models import Embedder
 from keepsake.memory.agenda.reminders import as_report, undone_key
 from keepsake.memory.learning import acts, permission
-from keepsake.memory.learning.grammar import grammar_of
 from keepsake.memory.learning.lesson import LONGEST_READ, ROLE_PLAY_TURNS
+from keepsake.memory.learning.requests import reminds
 from keepsake.memory.learning.scene import readable
 from keepsake.text import dates, relations, times
 from keepsake.text.authorship import BLANK, in_role_play, own_words
@@ -56,7 +56,7 @@ def statements(embedder: Embedder, messages: Sequence[StoredMemory]) -> list[Sta
         for message in messages
         for own in [own_words(message.text[:LONGEST_READ], message.pasted)]
         for span in readable(own)
-        if not (asks(span.of(own)) or grammar_of(span.of(own))["remind"].search(span.of(own)))
+        if not (asks(span.of(own)) or reminds(span.of(own)))
         if 2 * span.of(own).count(BLANK) < len(span.of(own))
     ]
     chances = acts.acts_of(embedder, [span.of(message.text) for message, span in said])

@@ -38,7 +38,6 @@ ROLE_PLAY_TURNS = 60  # How long a game is taken to last if the user never calls
 _TURNS_READ, _PEOPLE_SHOWN = 4, 2
 _MOST_KNOWN, _MOST_SEARCHED = 6, 24
 """Facts that the model is shown, each of which costs it a second, and facts to choose them from."""
-_MOST_MEDICINES = 200
 _RELATED = 0.15  # The cosine of a fact and a message that may have something to do with it.
 
 
@@ -213,7 +212,7 @@ class Lesson:
 def _facts_named(tx: Transaction, subjects: Iterable[str], text: str) -> list[StoredMemory]:
     """Of these subjects, and anyone's medicine: a carer says "the warfarin", not whose it is."""
     found = facts.with_any_word(tx, subjects, "medication", content_words(text), _MOST_SEARCHED)
-    every = facts.current_in(tx, "medication", _MOST_MEDICINES) if medicines.any_in(text) else []
+    every = facts.current_medication(tx) if medicines.any_in(text) else []
     return found + [fact for fact in every if medicines.spoken_of(text, fact.value or "")]
 
 

@@ -28,6 +28,10 @@ def forget_request(text: str) -> str | None:
     return None
 
 
+def reminds(sentence: str) -> bool:
+    return bool(grammar_of(sentence)["remind"].search(sentence))
+
+
 def request_in(own: str, text: str, span: Span, now: datetime) -> tuple[Claim | None, int]:
     """A sentence's reminder, note or standing instruction, and where in it the request begins.
 

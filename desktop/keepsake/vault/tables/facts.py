@@ -61,13 +61,13 @@ def with_any_word(
     )
 
 
-def current_in(tx: Transaction, slot: str, limit: int) -> list[StoredMemory]:
-    """Whoever's they are, newest first."""
+def current_medication(tx: Transaction, limit: int = 200) -> list[StoredMemory]:
+    """Whoever's it is, newest first."""
     return memories.select(
         tx,
-        """INDEXED BY facts_by_subject WHERE subject IS NOT NULL AND slot = ? AND state = 'active'
-            ORDER BY at DESC LIMIT ?""",
-        [slot, limit],
+        """INDEXED BY facts_by_subject WHERE subject IS NOT NULL AND slot = 'medication'
+            AND state = 'active' ORDER BY at DESC LIMIT ?""",
+        [limit],
     )
 
 
