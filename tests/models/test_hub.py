@@ -1,3 +1,4 @@
+import hashlib
 import threading
 import time
 
@@ -35,18 +36,22 @@ def weights_may_finish(tmp_path, monkeypatch, starts):
 def begun(weights_may_finish, tmp_path):
     """The part of the weights that a cancelled download has left."""
     cancel = Cancellation()
+    # Named, not searched for: the download makes and removes folders that a search would trip on.
+    digest = hashlib.sha256(FILES["model.safetensors"]).hexdigest()
+    part = tmp_path / "hub" / "models--someone--tiny" / "blobs" / f"{digest}.part"
 
-    def cancel_once_written():
-        while not any(part.stat().st_size for part in tmp_path.rglob("*.part")):
-            time.sleep(0.01)
-        cancel.cancel()
+    def cancel_once_written(progress):
+        if progress.done > len(FILES["config.json"]):
+            deadline = time.monotonic() + 60  # A piece is reported before it is written.
+            while not part.stat().st_size and time.monotonic() < deadline:
+                time.sleep(0.01)
+            cancel.cancel()
 
-    threading.Thread(target=cancel_once_written, daemon=True).start()
     with pytest.raises(CancelledError):
-        hub.fetch(NAME, "Step", lambda progress: None, cancel)
+        hub.fetch(NAME, "Step", cancel_once_written, cancel)
     assert hub.cached_folder(NAME) is None
     weights_may_finish.set()
-    return next(tmp_path.rglob("*.part"))
+    return part
 
 
 def test_a_damaged_part_is_refused_and_then_fetched_afresh(begun):
