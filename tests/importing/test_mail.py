@@ -120,3 +120,41 @@ def test_forgetting_a_message_leaves_its_senders_others_and_a_subject_goes_with_
     assert titles(parts.database) == ["", "Rent"]
     assert [text.split(";")[0] for text in texts(parts.database)] == [HEAD.split(";")[0]] * 2
     assert "Ottoline" not in "".join(texts(parts.database))
+
+
+def with_quote():
+    message = mail(body="Here it is. Ring me.")
+    message.add_attachment(pdf(["The quote is 480."]), "application", "pdf", filename="quote.pdf")
+    message.add_attachment(photographed(drawn()), "image", "jpeg", filename="leak.jpg")
+    return message
+
+
+@pytest.mark.parametrize("name", ["Zoë's 100%.eml", "all.mbox"])
+@pytest.mark.parametrize("by", ["ids", "container_id", "topic"])
+def test_attachments_go_with_their_email_and_stay_out(parts, save, name, by):
+    forwarded, other = mail("Fwd: this"), mail("Rent", "It is paid.", minute=45)
+    forwarded.add_attachment(with_quote())
+    other.add_attachment("Paid in full.", filename="receipt.txt")
+    path = save(name, mailbox(forwarded) if name == "all.mbox" else bytes(forwarded))
+    parts.importer.import_path(path)
+    parts.importer.import_path(save(f"{name}.eml", bytes(other)))
+    first = stored(parts.database)[0]
+
+    what = {"ids": [first.id], "container_id": first.container_id, "topic": "Fwd"}
+    parts.forgetting.forget_undoably(Choice(**{by: what[by]}))
+
+    assert titles(parts.database) == ["Rent", "receipt.txt"]
+    parts.importer.import_path(path)
+    assert titles(parts.database) == ["Rent", "receipt.txt"]
+
+
+def test_an_attachment_stays_while_some_of_its_email_does_or_if_it_is_unticked(parts, save):
+    parts.importer.import_path(save("a.eml", bytes(with_quote())))
+    first, quote, _picture = stored(parts.database)
+
+    last = {first.id: sentences(first.text)[-1:]}
+    parts.forgetting.forget_undoably(Choice([first.id], sentences=last))
+    assert titles(parts.database) == ["Boiler visit", "leak.jpg", "quote.pdf"]
+
+    parts.forgetting.forget_undoably(Choice([first.id], spared=[quote.id]))
+    assert titles(parts.database) == ["quote.pdf"]

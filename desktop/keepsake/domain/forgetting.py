@@ -16,6 +16,7 @@ class Part(StrEnum):
     DERIVED = "derived"
     REPLY = "reply"
     FILE = "file"  # The picture, scan or recording that some of the text was read from.
+    ATTACHED = "attached"
     SIMILAR = "similar"  # It may say the same in other words, and goes only if it is ticked.
 
 

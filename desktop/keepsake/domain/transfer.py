@@ -14,6 +14,12 @@ SELF_TITLED = MAIL, KEEP, EVERNOTE = "mail", "keep", "evernote"
 """The providers of documents whose title is a part of their words, and no file's name."""
 REVIEWED = WHATSAPP, TELEGRAM, GEMINI = "whatsapp", "telegram", "gemini"
 """The providers of conversations whose facts wait in Review, even if the user stated them."""
+FILE = "file"
+
+
+def place_of_attachments(key: str) -> str:
+    """For a document with this key, the folder that its attachments are taken to be files in."""
+    return f"{key.removeprefix(f'{FILE}:')}/"
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 from keepsake.domain.media import PICTURE_SUFFIXES, RECORDING_SUFFIXES, file_key
 from keepsake.domain.meter import Meter
-from keepsake.domain.transfer import OWN_FORMAT, OWN_LISTS, Skipped
+from keepsake.domain.transfer import FILE, OWN_FORMAT, OWN_LISTS, Skipped, place_of_attachments
 from keepsake.domain.translation import _
 from keepsake.importing.chats import detection, whatsapp
 from keepsake.importing.collections import evernote, mail
@@ -42,7 +42,6 @@ from keepsake.importing.files.findings import (
 from keepsake.importing.files.json_stream import entries_of
 from keepsake.importing.files.sources import Source
 
-FILE = "file"
 """The provider of documents that were read from files."""
 
 
@@ -198,7 +197,7 @@ def _with_attachments(
             yield each
             continue
         assert holder
-        location = f"{holder.key.removeprefix(f'{FILE}:')}/{each.name}"
+        location = place_of_attachments(holder.key) + each.name
         source = replace(sources.in_memory(each.name, each.data, location), modified=holder.at)
         try:
             yield from _attached(replace(source, depth=outer.depth + 1))

@@ -32,7 +32,7 @@ from keepsake.text import slots
 from keepsake.text.first_person import is_first_person
 from keepsake.text.slots import Sentence, Value, stemmed_sentences
 from keepsake.text.spans import overlap
-from keepsake.vault.tables import containers, lineage, media, memories, mentions
+from keepsake.vault.tables import containers, documents, lineage, media, memories, mentions
 from keepsake.vault.tables.transaction import Transaction
 
 # Of the messages that merely have a value's words, the newest are read for claims, at 1 ms each.
@@ -60,6 +60,7 @@ def plan_for(tx: Transaction, choice: Choice, verdict: Verdict | None) -> Plan:
     if verdict:
         walk.take_what_files_say([each.memory for each in chosen])
     if verdict == Verdict.FORGOTTEN:
+        walk.take_attachments(choice.spared)
         walk.take_what_facts_rest_on([c.memory for c in chosen if c.memory.kind == Kind.SLOT])
     walk.take_derived()
     if verdict:
@@ -130,6 +131,17 @@ class _Walk:
         for file in filter(stands_for_file, chosen):
             passages = memories.in_container(self._tx, file.container_id or 0, Kind.PASSAGE)
             self.take(Removal(passage, Part.DERIVED) for passage in passages)
+
+    def take_attachments(self, spared: Container[int]) -> None:
+        """Those of each document of which nothing is left."""
+        tx, passages = self._tx, (r.memory for r in self.removals.values())
+        homes = {each.container_id or 0 for each in passages if each.kind == Kind.PASSAGE}
+        for home in containers.by_id(tx, homes).values():
+            attached = documents.attached_to(tx, home)
+            if attached and all(map(self._is_gone, documents.passage_ids(tx, home.id))):
+                ids = [i for key in attached for i in documents.passage_ids(tx, key)]
+                found = memories.get_many(tx, (each for each in ids if each not in spared))
+                self.take(Removal(passage, Part.ATTACHED) for passage in found)
 
     def take_files(self) -> None:
         """No word can be cut out of a picture or a recording."""

@@ -153,6 +153,7 @@ def _heading(part: Part | None) -> str:
         Part.DERIVED: _("What was derived from it"),
         Part.REPLY: _("Replies that answer or repeat it"),
         Part.FILE: _("The picture, scan or recording that it was read from"),
+        Part.ATTACHED: _("Its attachments"),
         Part.SIMILAR: _("May say the same in other words. Tick what should go too."),
         None: _("Titles"),
     }[part]

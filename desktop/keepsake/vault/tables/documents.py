@@ -11,6 +11,7 @@ from keepsake.domain.changes import Area
 from keepsake.domain.clock import from_stored, to_stored
 from keepsake.domain.media import Medium
 from keepsake.domain.memories import Container, Kind, Origin, State
+from keepsake.domain.transfer import EVERNOTE, FILE, MAIL, place_of_attachments
 from keepsake.vault.tables import browsing, containers, media, memories
 from keepsake.vault.tables.memories import READING_ORDER
 from keepsake.vault.tables.transaction import IN_LIST, Transaction, as_list
@@ -69,6 +70,17 @@ def files_under(tx: Transaction, prefix: str) -> dict[str, StoredFile]:
         [storable(prefix)],
     )
     return {location: StoredFile(*file) for location, file in found.items()}
+
+
+def attached_to(tx: Transaction, document: Container) -> list[int]:
+    """The documents that came within an email or a note, at any depth."""
+    if document.provider not in (MAIL, EVERNOTE):
+        return []
+    return tx.column(
+        """SELECT id FROM containers
+           WHERE kind = 'document' AND key >= ?1 AND key < ?1 || char(0x10FFFF)""",
+        [f"{FILE}:{place_of_attachments(document.key)}"],
+    )
 
 
 def listed(tx: Transaction, words: str = "") -> list[tuple[int, str]]:
