@@ -125,6 +125,7 @@ class Window:
     def _read(
         self, tx: Transaction, conversation: Conversation
     ) -> tuple[Layout | None, list[StoredMemory]]:
+        self._today = tx.now.date()
         earlier = conversation.layout
         if earlier is None and (record := conversation.last_record(tx)):
             earlier = record.layout
@@ -232,6 +233,8 @@ class Window:
             before, after = self._notes(turn.id)
             if not (before or self.budget.tiny) and has_cue("who", text):
                 after = prompt.phrase("turn", "stranger")
+            if memory.at.date() < self._today:
+                text = source.dated(text)
             said = f"{memory.speaker}: {text}" if memory.speaker else text
             parts = [
                 prompt.today(memory.at) if memory.at.date() != day else "",

@@ -5,14 +5,17 @@ next one, and nothing here needs to be erased.
 """
 
 import json
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from datetime import date
+from functools import partial
 from typing import Any, NamedTuple
 
-from keepsake.chat import prompt
+from keepsake.chat import days, prompt
 from keepsake.chat.budget import Pace
 from keepsake.domain.chat import Shape
-from keepsake.domain.memories import Kind, Scope, Span, State, StoredMemory
+from keepsake.domain.memories import Kind, Scope, Span, State, StoredMemory, is_own_words
+from keepsake.memory.agenda.listing import DaysArranged
 from keepsake.memory.profile.corrected import outdated_spans
 from keepsake.text.spans import blanked, quoted, without
 from keepsake.vault.tables import containers, memories
@@ -163,6 +166,7 @@ class Source:
     """The name of a passage's document."""
     slips: Sequence[Span] = ()
     """Those of the cuts that were never true."""
+    arranged: Callable[[], Collection[date]] = tuple
 
     @property
     def text(self) -> str:
@@ -180,8 +184,15 @@ class Source:
         left = blanked(self.memory.text, cuts, " ")
         return quoted(left, [span for span in quote.spans if span.of(left).strip()], gap).strip()
 
+    def dated(self, words: str, known: date | None = None) -> str:
+        """Some of its words, with their dates. When a paste was written, nobody knows."""
+        memory, said_on = self.memory, self.memory.at.date()
+        if memory.pasted or not (is_own_words(memory) or memory.speaker):
+            return words
+        return days.with_dates(words, said_on, self.arranged(), known or said_on)
+
     def line(self, quote: Quote) -> str:
-        return prompt.line(self.memory, self.words(quote), self.title, quote.later)
+        return prompt.line(self.memory, self.dated(self.words(quote)), self.title, quote.later)
 
 
 class Material:
@@ -190,6 +201,7 @@ class Material:
     def __init__(self, conversation_id: int | None) -> None:
         self._conversation_id = conversation_id
         self._sources: dict[int, Source] = {}
+        self._arranged = DaysArranged()
 
     def __getitem__(self, memory_id: int) -> Source:
         return self._sources[memory_id]
@@ -205,10 +217,12 @@ class Material:
         slips = outdated_spans(tx, [memory for memory in found if cuts[memory.id]], history=True)
         documents = {m.container_id for m in found if m.kind == Kind.PASSAGE}
         titles: dict[int | None, str] = {i: containers.get(tx, i).title for i in documents if i}
+        self._arranged.load(tx, [memory.id for memory in found])
         for memory in found:
             title = titles.get(memory.container_id, "")
+            arranged = partial(self._arranged.by, memory.id)
             self._sources[memory.id] = Source(
-                memory, cuts[memory.id], title, slips.get(memory.id, [])
+                memory, cuts[memory.id], title, slips.get(memory.id, []), arranged
             )
 
     def add_verbatim(self, found: Iterable[StoredMemory]) -> None:

@@ -44,6 +44,13 @@ class Tense(Enum):
     FUTURE = auto()
 
 
+class Counted(Enum):
+    """Whether words name one day by counting from the day on which they are said."""
+
+    SURELY = auto()  # "Yesterday", "next Tuesday"
+    PERHAPS = auto()  # "Friday", "the 9th", "in two weeks"
+
+
 class Period(NamedTuple):
     first: date
     last: date
@@ -54,6 +61,7 @@ class Period(NamedTuple):
     """The one day that it stands for, if any: "in two weeks" does, and "in March" does not."""
     bare: str = ""
     """ "weekday" or "day", if that is all that it gives."""
+    counted: Counted | None = None
 
 
 def periods(
@@ -118,7 +126,9 @@ def _period(parts: _Parts, span: Span, today: date, tense: Tense) -> Period:
         step: int = parts.get("step", 0)
         unit, away = parts.get("phrase") or (parts["unit"], parts.get("count", step))
         away = -away if "ago" in parts else away
-        return Period(*_units_away(unit, away, today), span, day=_day_away(unit, away, today))
+        first, last = _units_away(unit, away, today)
+        day = _day_away(unit, away, today)
+        return Period(first, last, span, day=day, counted=_counted(parts, unit))
     any_year = False
     if "weekday" in parts:
         first = last = _weekday(parts, today, tense)
@@ -131,7 +141,17 @@ def _period(parts: _Parts, span: Span, today: date, tense: Tense) -> Period:
         first, last = _in_likeliest_year(parts, today, tense)
         any_year = parts["lead"] is None if "lead" in parts else True
     bare = "".join(parts) if len(parts) == 1 else ""
-    return Period(first, last, span, any_year, first if first == last else None, bare)
+    return Period(
+        first, last, span, any_year, first if first == last else None, bare, _counted(parts)
+    )
+
+
+def _counted(parts: _Parts, unit: str = "") -> Counted | None:
+    if unit == "day" and ("phrase" in parts or "ago" in parts):
+        return Counted.SURELY
+    if "weekday" in parts:
+        return Counted.SURELY if parts.get("step") or parts.get("week_step") else Counted.PERHAPS
+    return Counted.PERHAPS if "count" in parts or parts.keys() == {"day"} else None
 
 
 def month_comes_first() -> bool:

@@ -53,12 +53,13 @@ def line(shape: Shape, row: Row, material: Material, today: date) -> str:
         when = "" if shape == Shape.LIST else _day(row).removesuffix(f" {today.year}")
     if shape == Shape.LATEST:
         when += f" ({_ago(row, today)})"
-    text = _quoted(row.quote, material)
+    # An entry's own day is the one that stands, and an earlier one beside it would mislead.
+    known = None if shape in (Shape.AGENDA, Shape.TASKS) else date.fromisoformat(row.day)
+    text = _quoted(row.quote, material, known)
     if row.changes:
         later = row.changes[-1]
-        text = _phrase(
-            "changed" if later.later else "followed", text=text, later=_quoted(later, material)
-        )
+        key = "changed" if later.later else "followed"
+        text = _phrase(key, text=text, later=_quoted(later, material, known))
     elif row.quote.past and source.cuts != source.slips and shape != Shape.TIMELINE:
         text = _phrase("outdated", text=text)
     return f"{when}: {text}" if when else text
@@ -80,9 +81,11 @@ def _conclusion(table: Table, material: Material, today: date, question: str) ->
     return _phrase("list", count=len(listed), members="; ".join(listed))
 
 
-def _quoted(quote: Quote, material: Material) -> str:
+def _quoted(quote: Quote, material: Material, row_day: date | None = None) -> str:
+    """Given its row's day, with the date of any other that it speaks of."""
     source = material[quote.id]
     memory, text = source.memory, " ".join(source.words(quote).split()).replace('"', "'")
+    text = source.dated(text, row_day) if row_day else text
     if memory.kind == Kind.SLOT:
         return (memory.value or "") if memory.slot == "reminder" else text
     return f'"{text}" ({source.title})' if source.title else f'"{text}"'

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, time, timedelta
+from functools import cached_property
 from typing import NamedTuple
 
-from keepsake.domain.agenda import Act, Agenda, Entry, EntryKind, Excerpt, Schedule
+from keepsake.domain.agenda import Act, Agenda, Entry, EntryKind, Excerpt, Schedule, Statement
 from keepsake.domain.memories import Span, State, is_own_words
 from keepsake.memory.agenda import reminders
 from keepsake.memory.agenda.following import FOLLOWED, TASK_DAYS, Said, Thread, follow
@@ -98,6 +99,36 @@ def entries_from(tx: Transaction, ids: Collection[int]) -> dict[int, list[Entry]
     for entry in History(tx).noted() if any_arranges(tx, ids) else []:
         found.get((entry.source, *entry.changes)[-1].memory_id, []).append(entry)
     return found
+
+
+class DaysArranged:
+    """The days that messages set something for."""
+
+    def __init__(self) -> None:
+        self._said: set[Statement] = set()
+        self._history: History | None = None
+
+    def load(self, tx: Transaction, ids: Collection[int]) -> None:
+        self._said.update(agenda.statements_in(tx, ids))
+        if not self._history and any(each.act == Act.MOVED for each in self._said):
+            self._history = History(tx)
+
+    def by(self, memory_id: int) -> set[date]:
+        found = (
+            self._moved_to.get(memory_id) if each.act == Act.MOVED else each.day
+            for each in self._said
+            if each.memory_id == memory_id
+        )
+        return set(filter(None, found))
+
+    @cached_property
+    def _moved_to(self) -> dict[int, date | None]:
+        """Which Friday a move means depends on the old day. It is too slow for `load`."""
+        return {
+            move.message.id: thread.entry.day
+            for thread in (self._history.threads() if self._history else [])
+            for move in [each for each in thread.said if each.statement.act == Act.MOVED][-1:]
+        }
 
 
 class Correction(NamedTuple):
