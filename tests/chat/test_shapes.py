@@ -395,3 +395,10 @@ def test_the_model_is_told_not_to_make_up_someone_who_is_in_no_memory(tell, ask)
     tell((9, "Odile is my accountant."))
     assert "say only that you do not know" in ask("who's Marek again?")
     assert "do not know" not in ask("Who is Odile?")
+
+
+def test_a_question_about_an_allergy_is_no_request_for_advice(tell, ask):
+    tell((30, "Dad is allergic to penicillin."))
+    given = ask("does dad have any allergies")
+    assert "penicillin" in given
+    assert "Keep me safe" not in given
