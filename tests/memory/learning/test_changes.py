@@ -177,6 +177,21 @@ def test_an_ending_that_no_word_spells_out_is_asked_about(say, profile):
     assert profile(state="held") == [("pet", "no longer: rabbit")]
 
 
+@pytest.mark.parametrize("news", ["got laid off", "I was made redundant today", "retired today!"])
+def test_losing_work_is_asked_about_though_no_word_names_the_job(say, profile, news):
+    say("I work at Halden Mills.")
+    say(news)
+    assert profile() == [("employer", "Halden Mills")]
+    assert profile(state="held") == [("employer", "no longer: Halden Mills")]
+
+
+@pytest.mark.parametrize("news", ["meeting over", "council done", "I fired up the kiln"])
+def test_the_end_of_something_else_raises_no_question(say, profile, news):
+    say("I'm a bookkeeper. I live in Swindon.")
+    say(news)
+    assert not profile(state="held")
+
+
 def test_the_model_settles_an_ending_that_was_only_suggested(say, profile, noting, vault):
     say("I have a rabbit")
     noting("rehome", '"rehome the rabbit" > me | rabbit | gone last week')

@@ -126,6 +126,18 @@ def may_be_for_now(scene: Scene, slot: str, clause: Clause) -> bool:
     return slot == "home" or (slot == "medication" and not worded)
 
 
+def loses_work(scene: Scene, slot: str, clause: Clause) -> bool:
+    """ "Got laid off" needs no word for the job."""
+    found = clause.language.word("out_of_work").search(scene.text, *clause.sentence)
+    return slot in ("job", "employer") and found is not None
+
+
+def is_adrift(scene: Scene, slot: str, clause: Clause) -> bool:
+    """ "Meeting over" names nobody and nothing of the slot's, yet the tagger hears an ending."""
+    cue = clause.language.cue(slot)
+    return not (cue is None or clause.mentions or cue.search(scene.text, *clause.sentence))
+
+
 def is_asked(scene: Scene, clause: Clause) -> bool:
     """The clause itself, and not only the end of its sentence."""
     return asks(scene.text[clause.span.start : clause.span.end + 1])

@@ -214,7 +214,9 @@ def _odds_of_ending(scene: Scene, proposal: Proposal, clause: Clause, tag: Tag) 
         if chance > _SURELY and topic and not has_word and topic == slots.describe(tag.label).topic:
             return odds - _HEDGED * slots.describe(slot).many  # "I eat meat again"
         if not refers_back and (slots.describe(slot).many or proposal.reader != Reader.MODEL):
-            return odds - _HEDGED
+            if sense.loses_work(scene, slot, clause):  # Some earlier job, perhaps: so ask.
+                return min(odds + _ENDING_WORD, _NEEDED[Certainty.LIKELY])
+            return odds - _HEDGED * (1 + sense.is_adrift(scene, slot, clause))
         return odds - _UNNAMED * (2 - has_word - lately)
     if scene.naming(value) is None:  # "I left my job" is for good, unlike "I left my car".
         owned = attribution.is_presupposed(scene, proposal.span, clause)
