@@ -16,10 +16,30 @@ from PySide6.QtWidgets import QApplication
 
 from keepsake import Keepsake
 from keepsake.api import places
+from keepsake.domain.chat import END
+from keepsake.domain.forgetting import Part, Removal
 from keepsake.domain.settings import Look, Theme
+from keepsake.domain.transfer import Skipped, Tally
+from keepsake.domain.translation import _
 from keepsake.ui import application
+from keepsake.ui.agenda.form import EntryForm
+from keepsake.ui.assistants.dialogs import AllowanceDialog, TokenDialog
+from keepsake.ui.backups.dialogs import DeletionDialog, PassphraseDialog
+from keepsake.ui.backups.restore import RestoreDialog
+from keepsake.ui.chat.correcting import CorrectionForm
+from keepsake.ui.chat.prompt_dialog import PromptDialog
+from keepsake.ui.documents.folders import ExclusionDialog, FoldersDialog
+from keepsake.ui.episodes.page import AddEpisodeForm
+from keepsake.ui.forget.sentences import SentencesDialog
 from keepsake.ui.kit import look
+from keepsake.ui.media.picture import PictureDialog
+from keepsake.ui.memory_list.forms import EditForm, MergeForm, MoveForm, RenameForm
+from keepsake.ui.profile.forms import AddFactForm
+from keepsake.ui.review.dialogs import EditDialog, FactDialog, RepliesDialog
 from keepsake.ui.settings import dialog as settings
+from keepsake.ui.summaries import AddNoteForm
+from keepsake.ui.transfer.dialogs import PasteDialog, ReportDialog, ask_to_trust
+from keepsake.ui.transfer.speakers import SpeakersDialog
 from keepsake.ui.window.main_window import MainWindow
 from keepsake.ui.window.menus import AboutDialog
 from keepsake.ui.window.navigation import page_titles
@@ -95,6 +115,76 @@ def sample_vault(window):
     yield from dialog_of(window, "about")
 
 
+def dialogs(window):
+    """On the sample vault, once that is open."""
+    view, workspace = window.view, window.view.workspace
+    api, vault = workspace.api, Keepsake(workspace.api)
+    facts = api.browse.memories([fact.id for fact in vault.memories("slot")][:2])
+    held = api.review.items([entry.memory_id for entry in api.review.queue().entries])
+    said = api.browse.memory(vault.record("The van is booked. Ring Ada about the keys.").id)
+    api.models.choose_if_obvious()
+    "".join(vault.ask("Where do I live?"))
+    [talk] = api.chat.conversations("", 1)
+    [reply] = api.chat.turns(talk.id, END, 1).turns
+    skipped = (Skipped("scan.tiff", "It is empty: there is no text in it."),)
+    for kind, *records in (
+        (AllowanceDialog,),
+        (TokenDialog, "Editor", "k" * 43),
+        (PassphraseDialog,),
+        (FoldersDialog,),
+        (ExclusionDialog, Path("Notes"), ["drafts"]),
+        (PictureDialog, window.grab().toImage()),
+        (RepliesDialog, "Lease.pdf", {reply.id: reply.text}),
+        (FactDialog, next(item for item in held if item.memory.value)),
+        (EditDialog, next(item for item in held if not item.memory.value)),
+        (PasteDialog,),
+        (ReportDialog, Tally(added=120, held=2, unchanged=4, skipped=skipped)),
+        (SpeakersDialog, [(talk.id, "Ada"), (talk.id, "Ben")]),
+        (EditForm, facts[0]),
+        (MoveForm, [facts[0].id]),
+        (RenameForm, "Ada"),
+        (MergeForm, facts),
+        (AddFactForm, "me"),
+        (EntryForm,),
+        (CorrectionForm, reply.id),
+        (AddEpisodeForm,),
+        (AddNoteForm,),
+    ):
+        kind(workspace, view, *records).open()
+        yield from dialog_of(window, kind.__name__)
+    for dialog in (
+        DeletionDialog(api.vault.path(), view),
+        RestoreDialog(workspace.tasks, api.vault.path(), view),
+        SentencesDialog(view, Removal(said, Part.CHOSEN)),
+    ):
+        dialog.open()
+        yield from dialog_of(window, type(dialog).__name__)
+    ask_to_trust(view, "export.zip", print)
+    yield from dialog_of(window, "trust")
+    (prompt := PromptDialog(workspace, talk.id, reply.id, view)).open()
+    yield "prompt", prompt
+    prompt.tabs.setCurrentIndex(1)
+    yield from dialog_of(window, "prompt-exact")
+
+
+def small_things(window):
+    """Likewise."""
+    view, workspace = window.view, window.view.workspace
+    workspace.api.edit.add_summary("Move", "# Keys\n\nFrom **Ada**.\n\n- [ ] Read the meter\n- Van")
+    view.show_page("summaries")
+    workspace.show_memory.emit([*Keepsake(workspace.api).memories("summary")][-1].id)
+    workspace.notice.emit(_("Added."), _("Undo"), print)
+    yield "note-and-notice", window
+    window.presence.capture()
+    yield "quick-note", window.presence.box
+    window.presence.box.dictation.start_button.click()
+    yield "dictation", window.presence.box
+    window.presence.box.hide()
+    window.presence.show_tray(True)
+    yield "tray", window.presence.tray.contextMenu()
+    window.presence.show_tray(False)
+
+
 def dialog_of(window, name):
     rest(window)
     dialog = QApplication.activeModalWidget()
@@ -133,7 +223,7 @@ def main():
         os.environ["OLLAMA_HOST"] = url
         if options.all:
             for each in options.look or LOOKS:
-                tours, folder = [first_run, sample_vault], options.all / each
+                tours, folder = [first_run, sample_vault, dialogs, small_things], options.all / each
                 photograph(LOOKS[each], tours, lambda name, to=folder: to / f"{name}.png")
         else:
             files = {name: DOCS / f"{name}.png" for name in FOR_DOCS}

@@ -103,7 +103,9 @@ class TokenDialog(Dialog):
         self.hosts.currentChanged.connect(self._show)
         self.where = label()
         self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        fixed.setPointSizeF(self.font().pointSizeF())
+        self.text.setFont(fixed)
         self.text.setAccessibleName(_("The text to paste"))
         once = _("It is shown only now. Any program that has its token can read what you allowed.")
         copy = button(

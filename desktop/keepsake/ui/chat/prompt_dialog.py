@@ -96,7 +96,7 @@ class PromptDialog(Dialog):
         self.parts.setHidden(is_exact)
         self.exact.setVisible(is_exact)
         self._hint.setText(
-            _("Word for word as it was sent, but that secrets are hidden here.")
+            _("Word for word as it was sent, except that secrets are hidden here.")
             if is_exact
             else _("Double-click a memory to correct it. Forgotten ones are left out.")
         )

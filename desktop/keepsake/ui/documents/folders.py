@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from keepsake.domain.browsing import LinkedFolder
 from keepsake.domain.translation import _
@@ -62,6 +62,9 @@ class FoldersDialog(Dialog):
             scanned = _("Last scanned {time}").format(time=time_text(folder.scanned_at))
             self.folders.addItem(f"{folder.path}\n{scanned}")
         self.folders.setCurrentRow(0)
+        if not folders:
+            empty = QListWidgetItem(_("No folder is linked yet."), self.folders)
+            empty.setFlags(Qt.ItemFlag.NoItemFlags)
         for action in (self.rescan, self.exclude, self.unlink):
             action.setEnabled(bool(folders))
 
@@ -112,3 +115,4 @@ class ExclusionDialog(Resumable):
         )
         buttons = row(None, button(_("Cancel"), self.reject), self.save_button)
         self.setLayout(column(heading, label(explanation, "muted"), self.names, buttons, margin=20))
+        self.resize(scaled(500), 380)

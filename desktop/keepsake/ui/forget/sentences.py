@@ -37,7 +37,8 @@ class SentencesDialog(Dialog):
         self.sentences.itemChanged.connect(lambda: self.done_button.setEnabled(bool(self._ticked)))
         buttons = row(None, button(_("Cancel"), self.reject), self.done_button)
         hint = label(_("The ticked sentences will go, and the others stay."), "muted")
-        self.setLayout(column(hint, self.sentences, buttons, margin=20, spacing=10))
+        heading = label(self.windowTitle(), "heading")
+        self.setLayout(column(heading, hint, self.sentences, buttons, margin=20, spacing=10))
         self.resize(scaled(560), 380)
 
     @property

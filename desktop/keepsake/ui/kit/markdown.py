@@ -34,7 +34,11 @@ _SHEET = """
 
 
 def to_html(markdown: str) -> str:
-    return str(parser().render(markdown)).rstrip().replace("\n</code></pre>", "</code></pre>")
+    html = str(parser().render(markdown)).rstrip().replace("\n</code></pre>", "</code></pre>")
+    # Qt draws these boxes in place of the bullet.
+    return html.replace("<li>☐ ", '<li class="unchecked">').replace(
+        "<li>☑ ", '<li class="checked">'
+    )
 
 
 def split(text: str, *, fences: bool = True) -> list[str]:

@@ -78,8 +78,9 @@ class RepliesDialog(Dialog):
             None,
             button(_("Close"), self.accept, "primary"),
         )
-        heading = label(message.format(title=title, count=len(replies)))
-        self.setLayout(column(heading, self.replies, actions, margin=16, spacing=12))
+        heading = label(self.windowTitle(), "heading")
+        about = label(message.format(title=title, count=len(replies)), "muted")
+        self.setLayout(column(heading, about, self.replies, actions, margin=20, spacing=10))
         self.resize(scaled(620), 360)
 
     def _open_reply(self) -> None:
@@ -140,8 +141,9 @@ class EditDialog(Resumable):
         else:
             hint = _("Correct the text.")
         actions = row(None, button(_("Cancel"), self.reject), self.save_button)
-        self.setLayout(column(label(hint, "muted"), self.text, self.error, actions, margin=16))
-        self.resize(scaled(560), 200 if item.memory.value else 380)
+        top = label(self.windowTitle(), "heading"), label(hint, "muted")
+        self.setLayout(column(*top, self.text, self.error, actions, margin=20, spacing=10))
+        self.resize(scaled(560), 260 if item.memory.value else 380)
 
     def _select(self, text: str, start: int, end: int) -> None:
         def position(offset: int) -> int:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from keepsake.domain.translation import _
 from keepsake.ui.kit.dialogs import Dialog
+from keepsake.ui.kit.theme import scaled
 from keepsake.ui.kit.widgets import button, column, label, row
 from keepsake.ui.kit.workspace import Workspace
 
@@ -31,6 +32,7 @@ class SpeakersDialog(Dialog):
         buttons = row(None, button(_("None of them"), self.reject), self.choose)
         heading, about = label(self.windowTitle(), "heading"), label(explanation, "muted")
         self.setLayout(column(heading, about, self.names, buttons, margin=20, spacing=10))
+        self.resize(scaled(460), 380)
 
     def _claim(self) -> None:
         name, claim = self.names.currentItem().text(), self._workspace.api.transfer.claim

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from keepsake.domain.chat import Draft, ForgetRequest, Sent
@@ -46,6 +46,11 @@ class CaptureBox(QWidget):
         self.raise_()
         self.activateWindow()
         self.editor.setFocus()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # Qt makes no room for a notice that wraps.
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+        return super().event(event)
 
     def _save(self) -> None:
         draft = Draft(*self.editor.content())
