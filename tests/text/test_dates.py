@@ -26,6 +26,7 @@ def days(text, **options):
         ("last Wednesday", "2026-08-05", None),
         ("next Friday", "2026-08-14", None),
         ("in a fortnight", "2026-08-24", "2026-08-30"),
+        ("over the last fortnight", "2026-07-29", "2026-08-12"),
         ("on Friday next week", "2026-08-21", None),
         ("Mi hermana llegó ayer de Lima", "2026-08-11", None),
         ("next month", "2026-09-01", "2026-09-30"),

@@ -32,6 +32,7 @@ _SATURDAY, _MONTHS = 5, 12
 _MONTH_FIRST = ("US", "PH", "CN", "TW", "JP", "KR", "United States", "China", "Japan", "Korea")
 """Regions, as Unix and as Windows name them."""
 _YEARS_TO_A_LEAP_DAY = 8
+_FORTNIGHT: _Parts = {"unit": "week", "count": 2}
 _HALF_A_WEEK, _HALF_A_MONTH = 4, 15
 _LONGEST_AHEAD = 330  # Days. A date with no year that lies further off has just passed.
 
@@ -119,6 +120,7 @@ def _period(parts: _Parts, span: Span, today: date, tense: Tense) -> Period:
     if "first" in parts:
         parts = parts | _day_and_month(parts["first"], parts["second"])
     if "rolling" in parts:
+        parts = parts if "unit" in parts else parts | _FORTNIGHT
         away = parts["step"] * parts.get("count", 1)
         first, last = sorted([today, _day_away(parts["unit"], away, today) or today])
         return Period(first, last, span)
