@@ -72,6 +72,18 @@ def test_a_total_leaves_out_what_is_forgotten_afterwards(tell, ask, client, vaul
     assert last_turn(client).table.results == ("125",)
 
 
+def test_one_clients_total_leaves_out_anothers_hours(tell, ask, client):
+    for name in ("Harlow Joinery", "Marsh Lane Dental"):
+        client.edit.add_fact("me", "client", name)
+    tell(
+        (5, "did 3 hours for harlow today"),
+        (4, "another 4.5 hours on their VAT return"),
+        (2, "2 hours for the dental place this morning"),
+    )
+    assert "3 + 4.5 = 7.5 hours" in ask("How many hours have I done for Harlow in all?", "hours")
+    assert "3 + 4.5 + 2 = 9.5 hours" in ask("How many hours have I worked in all?", "hours")
+
+
 def test_two_currencies_are_not_added(tell, ask):
     tell((20, "The vet in Lyon charged €80."), (10, "Paid the vet £30."))
     assert "totals apart. €80; £30." in ask("What have my vet bills come to in total?", "80", "30")

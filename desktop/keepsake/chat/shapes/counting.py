@@ -4,16 +4,36 @@ from collections.abc import Sequence
 from datetime import date
 
 from keepsake.chat.layout import Material, Row
+from keepsake.memory.profile import people
 from keepsake.text.amounts import Amount, amounts_in, units_in
 from keepsake.text.languages import has_cue
 from keepsake.text.terms import content_stems
 from keepsake.text.words import words
+from keepsake.vault.tables.transaction import Transaction
 
 _TOLD_AGAIN = 3  # Days within which one amount, beside the same words, is one payment.
 
 
 def items_of(row: Row, material: Material) -> list[str]:
     return [span.of(material[row.quote.id].words(row.quote)) for span in row.items]
+
+
+def without_rivals(
+    tx: Transaction, rows: Sequence[Row], material: Material, question: str
+) -> list[Row]:
+    """Asked about one client or pet, less the rows that name only another. The model takes them."""
+    asked = people.in_text(tx, question)
+    if len(asked) != 1 or not (asked[0].name and asked[0].relation):
+        return list(rows)
+    own = content_stems(" ".join([asked[0].name, *asked[0].aliases]))
+    peers = people.alongside(tx, asked[0])
+    theirs = content_stems(" ".join(peer.name for peer in peers)) - content_stems(question)
+    return [
+        row
+        for row in rows
+        for said in [content_stems(material[row.quote.id].memory.text)]
+        if said & own or not said & theirs
+    ]
 
 
 def with_amount(row: Row, material: Material, question: str) -> Row:

@@ -192,6 +192,8 @@ class Filling:
         ]
         if shape == Shape.SUM:
             rows = [row for row in rows if self._has_an_amount(row)] or rows
+            material = self._window.material
+            rows = self._database.read(counting.without_rivals, rows, material, self._question)
         rows = list(self._window.material.allowed_rows(rows))
         self.candidates, self._tokens = rows[: _MOST_ROWS[shape]], tokens
         table = self._fitted(Table(shape, first=first, last=last), self.candidates, tokens)

@@ -107,6 +107,12 @@ def ties_of(tx: Transaction, person: Person) -> list[StoredMemory]:
     ]
 
 
+def alongside(tx: Transaction, person: Person) -> list[Person]:
+    """All who are tied in the way that they are, such as every client."""
+    ties = queries.newest_in(tx, person.owner, tie_for(person)[0])
+    return list(filter(None, map(_tied, ties)))
+
+
 def take_name(tx: Transaction, tie: StoredMemory) -> None:
     """What was known of "My dad" is Gerald's, once he is the only dad."""
     person = tied_by(tie) if is_current_fact(tie) else None
