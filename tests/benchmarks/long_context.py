@@ -21,6 +21,7 @@ from tests.scores.scratch import PASSPHRASE, scratch_vault
 
 WINDOW = 2048
 FORMS = ("chat", "document")
+DATE_GIVEN = re.compile(r" \[\w+day \d+ \w+ \d+\]")  # As follows an old "yesterday".
 WORDS_AROUND = 4
 
 
@@ -89,7 +90,7 @@ def measure(sample, form):
     for (question, evidence), request, best in zip(wanted.items(), requests, rankings, strict=True):
         room = len(request) - len(question)
         given = {
-            "Keepsake": request,
+            "Keepsake": DATE_GIVEN.sub("", request),
             "top-k cosine": packed((turns[position] for position in best), room),
             "the last turns": packed(reversed(turns), room),
         }

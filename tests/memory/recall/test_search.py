@@ -238,6 +238,13 @@ class TestTime:
         assert hit.memory.id == wanted
         assert "Fits the time asked about: on 30 June" in hit.reasons
 
+    def test_a_file_that_is_plainly_on_it_stays_though_its_date_does_not_fit(self, bench):
+        said = bench.say("The roof survey was a nuisance.", days_ago=10)
+        bench.say("The roof survey is a worry.", days_ago=90)
+        text = "The roof survey found two cracked slates."
+        report = bench.add(text, days_ago=200, kind=Kind.PASSAGE, origin=Origin.DOCUMENT)
+        assert set(bench.given("What did the roof survey find last week?")) == {said, report}
+
     def test_a_reminder_is_found_by_its_day(self, bench):
         due = bench.fact("reminder", "ring the vet", due_on=date(2026, 8, 10))
         bench.fact("reminder", "pay the rent", due_on=date(2026, 9, 1))

@@ -171,7 +171,9 @@ def relevant(
     if not request.browsing:
         found |= answers(inquiry, meanings, places)
     if inquiry.looks_back and (found & within).any():
-        found &= time_fit > _NEAR_THE_TIME
+        # A file's date is seldom that of what it tells of.
+        timeless = (inquiry.catalogue.shelf[places] == Shelf.PASSAGE) & (match >= STRONG)
+        found &= (time_fit > _NEAR_THE_TIME) | timeless
     return found
 
 
