@@ -275,7 +275,7 @@ def test_the_preview_names_each_part_and_changes_nothing(scene, forgetting):
 
     plan = forgetting.preview(Choice([home.id]))
 
-    expected = {*Part} - {Part.SIMILAR, Part.FILE}
+    expected = {*Part} - {Part.SIMILAR, Part.FILE, Part.ATTACHED}
     assert sorted(removal.part for removal in plan.removals) == sorted(expected)
     assert scene.texts() == before
 
