@@ -120,6 +120,7 @@ class Parts:
             self.jobs.stop()
         finally:
             self.database.admit_only()
+            self.model.close()  # First, or a load that is under way would undo the unloading.
             if clear_models:
                 clear_embedding_caches()
                 stop_idle_parsers()
@@ -127,7 +128,6 @@ class Parts:
                 with suppress(KeepsakeError):
                     self.model.unload()
             self.recall.close()
-            self.model.close()
 
     def put_away(self, cancel: Cancellation) -> None:
         """Scrub, back up and close the file. What a cancel leaves undone is due next time."""

@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from keepsake import Keepsake
+from keepsake.domain.errors import CancelledError
 from keepsake.domain.models import ModelSettings
 from keepsake.domain.settings import LockSettings
 from keepsake.ui.chat.page import ChatPage
@@ -39,8 +40,23 @@ def test_locking_destroys_the_views_closes_the_vault_and_unloads_the_model(unloc
     assert not shiboken6.isValid(view)
     assert not shiboken6.isValid(dialog)
     assert not app.window.menus.actions["find"].isEnabled()
-    assert ollama.loads[-1]["keep_alive"] == 0
+    assert 0 in [load["keep_alive"] for load in ollama.loads]
     Keepsake.open(path, PASSPHRASE).close()
+
+
+def test_no_load_can_follow_the_unloading(unlocked, ollama, monkeypatch):
+    model, refused = unlocked.parts.model, []
+
+    def load_late():
+        monkeypatch.setattr(model, "_settings", lambda: ModelSettings(model=ollama.MODEL))
+        try:
+            model.preload()
+        except CancelledError as error:
+            refused.append(error)
+
+    monkeypatch.setattr(model, "unload", load_late)
+    unlocked.menu("lock")
+    assert refused
 
 
 def test_the_lock_keys_work_inside_a_dialog(unlocked):
