@@ -15,6 +15,7 @@ SELF_TITLED = MAIL, KEEP, EVERNOTE = "mail", "keep", "evernote"
 REVIEWED = WHATSAPP, TELEGRAM, GEMINI = "whatsapp", "telegram", "gemini"
 """The providers of conversations whose facts wait in Review, even if the user stated them."""
 FILE = "file"
+"""The provider of documents that were read from files."""
 
 
 def place_of_attachments(key: str) -> str:

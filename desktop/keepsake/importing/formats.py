@@ -42,8 +42,6 @@ from keepsake.importing.files.findings import (
 from keepsake.importing.files.json_stream import entries_of
 from keepsake.importing.files.sources import Source
 
-"""The provider of documents that were read from files."""
-
 
 class Format(StrEnum):
     TEXT = auto()
